@@ -1,0 +1,50 @@
+import js from '@eslint/js';
+import jest from 'eslint-plugin-jest';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+const SOURCE = ['{src,lambdas,stacks,scripts,bench}/**/*.ts'];
+
+const providerIndex = {
+  regex: '^@cdktf/provider-[a-z]+(/lib(/index)?)?$',
+  message: 'Import a provider by deep path: its index takes seconds to load.',
+};
+const cdktf = {
+  regex: '^(cdktf|constructs|@cdktf/.*)$|/(constructs|snowflake)(/|$)',
+  message: 'This layer knows nothing of CDKTF.',
+};
+const io = {
+  regex:
+    '^(@google-cloud/|google-auth-library|node:(https?|net|child_process))|/(clients|cli|testing|lambdas)(/|$)',
+  message: 'This layer calls no API.',
+};
+const forbid = (files, ...patterns) => ({
+  files,
+  rules: { 'no-restricted-imports': ['error', { patterns: [providerIndex, ...patterns] }] },
+});
+
+export default tseslint.config(
+  { ignores: ['lib', 'assets', 'cdktf.out', 'coverage', '.cache'] },
+  { languageOptions: { globals: globals.node } },
+  js.configs.recommended,
+  { files: ['**/*.ts'], extends: [tseslint.configs.recommended] },
+  {
+    files: SOURCE,
+    extends: [tseslint.configs.recommendedTypeCheckedOnly],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      eqeqeq: 'error',
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-non-null-assertion': 'error',
+    },
+  },
+  {
+    files: ['test/**/*.ts'],
+    extends: [jest.configs['flat/recommended']],
+    rules: { 'jest/expect-expect': ['error', { assertFunctionNames: ['expect', 'expect*', 'fc.assert'] }] },
+  },
+  forbid(['**/*.ts']),
+  forbid(['src/rules/**', 'src/sql/**'], cdktf, io),
+  forbid(['src/constructs/**', 'src/snowflake/**'], io),
+  forbid(['src/clients/**', 'lambdas/**'], cdktf),
+);

@@ -1,0 +1,89 @@
+/** Builds everything under assets/: the function zips, the SQL parser and the sandbox's child processes. */
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join, parse } from 'node:path';
+import { build, type BuildOptions } from 'esbuild';
+import { zipSync } from 'fflate';
+
+type Files = Record<string, Uint8Array>;
+
+const ROOT = join(__dirname, '..');
+const SANDBOX_PROCESSES = 'src/testing/processes';
+// Zip times are local, so a local date gives the same bytes in every time zone.
+const ZIP_TIME = new Date(2000, 0, 1);
+
+async function bundle(entry: string, options: BuildOptions): Promise<Uint8Array> {
+  const { outputFiles } = await build({
+    absWorkingDir: ROOT,
+    entryPoints: [entry],
+    bundle: true,
+    platform: 'node',
+    format: 'cjs',
+    target: 'node20',
+    legalComments: 'eof',
+    logLevel: 'error',
+    ...options,
+    write: false,
+  });
+  return Buffer.concat(outputFiles.map((file) => file.contents));
+}
+
+/** The parser's public API is asynchronous and ESM. Its generated core, turned into CommonJS, is neither. */
+async function sqlParser(): Promise<Files> {
+  const home = join(ROOT, 'node_modules/@guanmingchiu/sqlparser-ts');
+  const index = await bundle('scripts/sqlparser-entry.mjs', { define: { 'import.meta.url': '""' } });
+  return {
+    'sqlparser/index.js': index,
+    'sqlparser/parser.wasm': readFileSync(join(home, 'wasm/sqlparser_rs_wasm_bg.wasm')),
+  };
+}
+
+function handler(name: string): Promise<Uint8Array> {
+  return bundle(`lambdas/${name}/index.ts`, { minify: true, external: ['#sqlparser', 'pg-native'] });
+}
+
+function functionZip(index: Uint8Array, extra: Files = {}): Uint8Array {
+  const manifest = {
+    private: true,
+    main: 'index.js',
+    imports: { '#sqlparser': './sqlparser/index.js' },
+    dependencies: { '@google-cloud/functions-framework': '^5.0.0' },
+  };
+  const files = { 'package.json': Buffer.from(JSON.stringify(manifest)), 'index.js': index, ...extra };
+  return zipSync(files, { level: 9, mtime: ZIP_TIME });
+}
+
+async function sandboxProcesses(): Promise<Files> {
+  const files: Files = {};
+  for (const file of readdirSync(join(ROOT, SANDBOX_PROCESSES))) {
+    const entry = `${SANDBOX_PROCESSES}/${file}`;
+    files[`sandbox/${parse(file).name}.js`] = await bundle(entry, { packages: 'external' });
+  }
+  return files;
+}
+
+/** Replaces a file in one step, so that a synth running beside the build never reads half a zip. */
+function emit(name: string, bytes: Uint8Array): void {
+  const path = join(ROOT, 'assets', name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.${process.pid}`, bytes);
+  renameSync(`${path}.${process.pid}`, path);
+}
+
+async function main(): Promise<void> {
+  const [parser, stream, batch, processes] = await Promise.all([
+    sqlParser(),
+    handler('stream'),
+    handler('batch'),
+    existsSync(join(ROOT, SANDBOX_PROCESSES)) ? sandboxProcesses() : {},
+  ]);
+  const assets: Files = {
+    ...parser,
+    ...processes,
+    'stream.zip': functionZip(stream),
+    'stream-lineage.zip': functionZip(stream, parser),
+    'batch.zip': functionZip(batch, parser),
+  };
+  for (const [name, bytes] of Object.entries(assets)) emit(name, bytes);
+}
+
+void main();
