@@ -1,0 +1,23 @@
+import type { StateStore } from '../../src/clients/state-store';
+import { Control, CONTROL_OBJECT, CONTROL_TTL_MS } from '../../src/rules/control';
+
+/** Tells whether writes are paused, reading the control object at most twice a minute. */
+export class PauseSwitch {
+  private latest?: { readonly readAt: number; readonly paused: Promise<Control['paused']> };
+
+  constructor(private readonly state: StateStore) {}
+
+  /** Fails when the object cannot be read: a pause that we cannot see must still hold. */
+  current(): Promise<Control['paused']> {
+    return this.latest && Date.now() - this.latest.readAt < CONTROL_TTL_MS
+      ? this.latest.paused
+      : this.refresh();
+  }
+
+  refresh(): Promise<Control['paused']> {
+    const paused = this.state.read(CONTROL_OBJECT, Control).then((control) => control?.value.paused);
+    this.latest = { readAt: Date.now(), paused };
+    paused.catch(() => (this.latest = undefined));
+    return paused;
+  }
+}

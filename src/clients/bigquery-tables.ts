@@ -1,0 +1,128 @@
+import { BigQuery, type BigQueryOptions, type Table } from '@google-cloud/bigquery';
+import type { DatasetRef, Field, TableRef, TableResource } from '../rules/table';
+import { ApiError, messageOf, undefinedIfMissing } from './api-error';
+import { type GoogleApi, REQUEST_TIMEOUT_MS } from './google-api';
+import { withRetries } from './retry';
+
+export interface ListedDataset extends DatasetRef {
+  readonly location: string;
+}
+
+export interface ListedTable extends TableRef {
+  readonly type?: string;
+  readonly creationTime?: string;
+}
+
+export interface DatasetResource {
+  readonly location?: string;
+  readonly maxTimeTravelHours?: string;
+  readonly defaultTableExpirationMs?: string;
+}
+
+interface Page {
+  readonly projects?: { projectReference: { projectId: string } }[];
+  readonly datasets?: { datasetReference: { datasetId: string }; location: string }[];
+  readonly tables?: { tableReference: { tableId: string }; type?: string; creationTime?: string }[];
+}
+
+export function datasetPath({ project, dataset }: DatasetRef): string {
+  return `/bigquery/v2/projects/${project}/datasets/${encodeURIComponent(dataset)}`;
+}
+
+export function tablePath(ref: TableRef): string {
+  return `${datasetPath(ref)}/tables/${encodeURIComponent(ref.table)}`;
+}
+
+/** The metadata of datasets and tables. Nothing here reads a row. */
+export class BigQueryTables {
+  private readonly client: BigQuery;
+
+  constructor(
+    private readonly api: GoogleApi,
+    project: string,
+  ) {
+    this.client = new BigQuery({
+      projectId: project,
+      // The library takes a GoogleAuth, which its types leave out. Sharing ours saves a token request.
+      authClient: api.auth as unknown as BigQueryOptions['authClient'],
+      apiEndpoint: api.endpoint,
+      useAuthWithCustomEndpoint: true,
+      autoRetry: false,
+      timeout: REQUEST_TIMEOUT_MS,
+    });
+  }
+
+  /** The `BASIC` view has the schema but no row counts or sizes, and is cheaper. */
+  get(ref: TableRef, view: 'BASIC' | 'FULL' = 'BASIC'): Promise<TableResource | undefined> {
+    return undefinedIfMissing(withRetries(() => call(this.table(ref).getMetadata({ view }))));
+  }
+
+  /**
+   * Sends the schema and nothing else, with `If-Match`. Not retried here: after any failure the
+   * table may have changed, so the caller reads it again.
+   */
+  patchSchema(ref: TableRef, etag: string | undefined, fields: readonly Field[]): Promise<TableResource> {
+    const table = this.table(ref);
+    table.interceptors.push({
+      // Sent as text, because the library rewrites `{{projectId}}` inside a JSON body, descriptions included.
+      request: ({ json, ...request }) => ({
+        ...(request as { uri: string }),
+        headers: { ...request.headers, 'Content-Type': 'application/json' },
+        body: JSON.stringify({ schema: (json as TableResource).schema }),
+      }),
+    });
+    return call(table.setMetadata({ etag, schema: { fields } } as Parameters<Table['setMetadata']>[0]));
+  }
+
+  create(ref: TableRef, resource: TableResource): Promise<TableResource> {
+    const tableReference = { projectId: ref.project, datasetId: ref.dataset, tableId: ref.table };
+    const body = { ...resource, tableReference };
+    return this.api.json({ service: 'bigquery', method: 'POST', path: `${datasetPath(ref)}/tables`, body });
+  }
+
+  getDataset(ref: DatasetRef): Promise<DatasetResource | undefined> {
+    return undefinedIfMissing(this.api.json({ service: 'bigquery', path: datasetPath(ref) }));
+  }
+
+  /** The projects in which the caller holds any role. */
+  async *projects(): AsyncGenerator<string> {
+    for await (const page of this.pages('/bigquery/v2/projects')) {
+      yield* (page.projects ?? []).map((listed) => listed.projectReference.projectId);
+    }
+  }
+
+  /** Hidden datasets too. */
+  async *datasets(project: string): AsyncGenerator<ListedDataset> {
+    for await (const page of this.pages(`/bigquery/v2/projects/${project}/datasets`, { all: true })) {
+      for (const { datasetReference, location } of page.datasets ?? []) {
+        yield { project, dataset: datasetReference.datasetId, location };
+      }
+    }
+  }
+
+  async *tables({ project, dataset }: DatasetRef): AsyncGenerator<ListedTable> {
+    for await (const page of this.pages(`${datasetPath({ project, dataset })}/tables`)) {
+      for (const { tableReference, type, creationTime } of page.tables ?? []) {
+        yield { project, dataset, table: tableReference.tableId, type, creationTime };
+      }
+    }
+  }
+
+  private pages(path: string, query = {}): AsyncGenerator<Page> {
+    return this.api.pages<Page>({ service: 'bigquery', path, query: { maxResults: 1000, ...query } });
+  }
+
+  private table({ project, dataset, table }: TableRef): Table {
+    // The library puts ids into the URL as they are.
+    return this.client.dataset(dataset, { projectId: project }).table(encodeURIComponent(table));
+  }
+}
+
+async function call(reply: Promise<unknown[]>): Promise<TableResource> {
+  try {
+    return (await reply)[0] as TableResource;
+  } catch (error) {
+    const { code, errors } = error as { code?: unknown; errors?: { reason?: string }[] };
+    throw new ApiError(typeof code === 'number' ? code : 0, errors?.[0]?.reason, messageOf(error));
+  }
+}
