@@ -1,7 +1,7 @@
 import type { StateStore } from '../../src/clients/state-store';
 import { Control, CONTROL_OBJECT, CONTROL_TTL_MS } from '../../src/rules/control';
 
-/** Tells whether writes are paused, reading the control object at most twice a minute. */
+/** Tells whether writes are paused. Only "not paused" is cached, so a resume takes hold at once. */
 export class PauseSwitch {
   private latest?: { readonly readAt: number; readonly paused: Promise<Control['paused']> };
 
@@ -16,8 +16,9 @@ export class PauseSwitch {
 
   refresh(): Promise<Control['paused']> {
     const paused = this.state.read(CONTROL_OBJECT, Control).then((control) => control?.value.paused);
+    const forget = (): void => (this.latest = undefined);
     this.latest = { readAt: Date.now(), paused };
-    paused.catch(() => (this.latest = undefined));
+    paused.then((pause) => pause && forget(), forget);
     return paused;
   }
 }

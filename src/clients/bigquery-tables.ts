@@ -41,15 +41,14 @@ export class BigQueryTables {
     private readonly api: GoogleApi,
     project: string,
   ) {
+    // The library's types leave out `timeout`, and that it takes a GoogleAuth. Sharing ours saves a token request.
     this.client = new BigQuery({
       projectId: project,
-      // The library takes a GoogleAuth, which its types leave out. Sharing ours saves a token request.
-      authClient: api.auth as unknown as BigQueryOptions['authClient'],
+      authClient: api.auth,
       apiEndpoint: api.endpoint,
-      useAuthWithCustomEndpoint: true,
       autoRetry: false,
       timeout: REQUEST_TIMEOUT_MS,
-    });
+    } as unknown as BigQueryOptions);
   }
 
   /** The `BASIC` view has the schema but no row counts or sizes, and is cheaper. */
