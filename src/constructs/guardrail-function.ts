@@ -1,0 +1,166 @@
+import { CloudRunV2ServiceIamMember } from '@cdktf/provider-google/lib/cloud-run-v2-service-iam-member';
+import { Cloudfunctions2Function } from '@cdktf/provider-google/lib/cloudfunctions2-function';
+import { ProjectIamMember } from '@cdktf/provider-google/lib/project-iam-member';
+import type { StorageBucket } from '@cdktf/provider-google/lib/storage-bucket';
+import { StorageBucketIamMember } from '@cdktf/provider-google/lib/storage-bucket-iam-member';
+import { StorageBucketObject } from '@cdktf/provider-google/lib/storage-bucket-object';
+import { AssetType, Fn, type ITerraformDependable, Lazy, TerraformAsset, TerraformLocal } from 'cdktf';
+import { Construct } from 'constructs';
+import { DEPLOYMENT_VARIABLE, SETTINGS_VARIABLE } from '../rules/settings';
+import { checkFunctionOptions, type GuardrailFunctionProps } from './guardrail-function-props';
+import { Grants } from './support/grants';
+import { Identity } from './support/identity';
+import { boundedName } from './support/naming';
+import { privateBucket } from './support/private-bucket';
+import { checkedName, placement } from './support/resource-props';
+import { escapeDocument } from './support/tokens';
+import { BUCKET, checkFormat, checkOptional, KMS_KEY, MEMBER, REGION } from './support/validation';
+
+/** A function's Cloud Run service has the same name, and this is the limit there. */
+const MAX_FUNCTION_NAME = 49;
+
+/** Cloud Functions copies the source to buckets of its own. The build needs no other bucket of the project. */
+const BUILD_BUCKETS = ['gcf-v2-sources-', 'gcf-v2-uploads-', 'run-sources-'];
+
+/** A private HTTP endpoint, and who may call it. */
+export interface HttpTarget {
+  /** The HTTPS address, which is also the audience of the OIDC token. */
+  readonly url: string;
+  /** The service account whose token is sent. */
+  readonly invokerEmail: string;
+  /**
+   * The grant that lets that account call.
+   * @default - callers wait for no grant
+   */
+  readonly invokerGrant?: ITerraformDependable;
+}
+
+/** A private 2nd-gen HTTP function with its own runtime, build and invoker identities. */
+export class GuardrailFunction extends Construct implements HttpTarget {
+  readonly function: Cloudfunctions2Function;
+  readonly url: string;
+  /** What the code runs as. It can read its settings, and nothing else until you grant it. */
+  readonly runtimeIdentity: Identity;
+  readonly buildIdentity: Identity;
+  /** What subscriptions and schedules call as. */
+  readonly invokerIdentity: Identity;
+  readonly invokerEmail: string;
+  readonly invokerGrant: CloudRunV2ServiceIamMember;
+  /** Undefined when `codeBucket` was given. */
+  readonly bucket?: StorageBucket;
+  readonly codeObject: StorageBucketObject;
+  readonly settingsObject: StorageBucketObject;
+  /** `gs://BUCKET/OBJECT` of the settings. */
+  readonly settingsUri: string;
+
+  private readonly invokers: Grants<CloudRunV2ServiceIamMember>;
+
+  constructor(scope: Construct, id: string, props: GuardrailFunctionProps) {
+    super(scope, id);
+    const name = checkedName(this, props);
+    checkFormat(this, 'region', props.region, REGION);
+    checkOptional(this, 'codeBucket', props.codeBucket, BUCKET);
+    checkOptional(this, 'kmsKey', props.kmsKey, KMS_KEY);
+    checkFunctionOptions(this, '', props);
+    const { project, provider, region } = props;
+
+    const identity = (identityId: string, suffix: string, role: string, existing?: string): Identity =>
+      new Identity(this, identityId, { ...props, name, suffix, displayName: `${role} ${name}`, existing });
+    this.runtimeIdentity = identity('Runtime', 'run', 'Runs', props.serviceAccounts?.runtime);
+    this.buildIdentity = identity('Build', 'build', 'Builds', props.serviceAccounts?.build);
+    this.invokerIdentity = identity('Invoker', 'call', 'Calls', props.serviceAccounts?.invoker);
+    this.invokerEmail = this.invokerIdentity.email;
+
+    const bucket =
+      props.codeBucket ??
+      (this.bucket = privateBucket(this, 'Bucket', { ...props, name, suffix: 'code', forceDestroy: true })).name;
+
+    // A name that holds the content's hash rolls a new revision, and the old object stays until that serves.
+    const versioned = { provider, bucket, lifecycle: { createBeforeDestroy: true } };
+    const zip = new TerraformAsset(this, 'Zip', { path: props.code, type: AssetType.FILE });
+    this.codeObject = new StorageBucketObject(this, 'Code', {
+      ...versioned,
+      name: `${name}/code-${zip.assetHash}.zip`,
+      source: zip.path,
+      contentType: 'application/zip',
+    });
+    // A local shows in snapshots as a document, and Terraform encodes it after its tokens have values.
+    const document = Lazy.anyValue({ produce: () => escapeDocument(props.settings?.() ?? {}) });
+    const content = Fn.jsonencode(new TerraformLocal(this, 'Document', document).expression);
+    this.settingsObject = new StorageBucketObject(this, 'Settings', {
+      ...versioned,
+      name: `${name}/settings-${Fn.sha256(content)}.json`,
+      content,
+      contentType: 'application/json',
+    });
+    this.settingsUri = `gs://${bucket}/${this.settingsObject.name}`;
+    const settingsGrant = new StorageBucketIamMember(this, 'ReadSettings', {
+      provider,
+      bucket,
+      role: 'roles/storage.objectViewer',
+      member: this.runtimeIdentity.member,
+    });
+
+    this.function = new Cloudfunctions2Function(this, 'Resource', {
+      ...placement(props),
+      dependsOn: [...(props.dependsOn ?? []), ...this.grantBuild(props), settingsGrant],
+      name: boundedName(name, '', MAX_FUNCTION_NAME),
+      location: region,
+      labels: props.labels,
+      buildConfig: {
+        runtime: 'nodejs24',
+        entryPoint: 'handler',
+        serviceAccount: `projects/${project}/serviceAccounts/${this.buildIdentity.email}`,
+        source: { storageSource: { bucket, object: this.codeObject.name } },
+      },
+      serviceConfig: {
+        serviceAccountEmail: this.runtimeIdentity.email,
+        ingressSettings: props.ingress ?? 'ALLOW_INTERNAL_ONLY',
+        availableCpu: '1',
+        availableMemory: `${props.memoryMb ?? 512}Mi`,
+        timeoutSeconds: props.timeoutSeconds ?? 540,
+        maxInstanceRequestConcurrency: props.concurrency ?? 80,
+        minInstanceCount: props.minInstances ?? 0,
+        maxInstanceCount: props.maxInstances ?? 3,
+        vpcConnector: props.vpcConnector,
+        vpcConnectorEgressSettings: props.vpcConnector === undefined ? undefined : 'PRIVATE_RANGES_ONLY',
+        environmentVariables: {
+          [SETTINGS_VARIABLE]: this.settingsUri,
+          [DEPLOYMENT_VARIABLE]: props.deployment ?? name,
+        },
+      },
+    });
+    this.url = this.function.serviceConfig.uri;
+
+    const invoke = { provider, project, location: region, name: this.function.name, role: 'roles/run.invoker' };
+    this.invokerGrant = new CloudRunV2ServiceIamMember(this, 'Invoke', {
+      ...invoke,
+      member: this.invokerIdentity.member,
+    });
+    this.invokers = new Grants(
+      this,
+      'Invokers',
+      (parent, grantId, grantee) => new CloudRunV2ServiceIamMember(parent, grantId, { ...invoke, ...grantee }),
+    );
+  }
+
+  /** Lets another IAM member call the function, from wherever `ingress` allows. */
+  grantInvoke(member: string): CloudRunV2ServiceIamMember {
+    checkFormat(this, 'the member of grantInvoke', member, MEMBER);
+    return this.invokers.add(member);
+  }
+
+  private grantBuild({ project, provider }: GuardrailFunctionProps): ProjectIamMember[] {
+    const grant = { project, provider, member: this.buildIdentity.member };
+    const expression = BUILD_BUCKETS.map((prefix) => `resource.name.startsWith("projects/_/buckets/${prefix}")`);
+    return [
+      new ProjectIamMember(this.buildIdentity, 'WriteLogs', { ...grant, role: 'roles/logging.logWriter' }),
+      new ProjectIamMember(this.buildIdentity, 'WriteImages', { ...grant, role: 'roles/artifactregistry.writer' }),
+      new ProjectIamMember(this.buildIdentity, 'ReadSource', {
+        ...grant,
+        role: 'roles/storage.objectViewer',
+        condition: { title: 'Function sources only', expression: expression.join(' || ') },
+      }),
+    ];
+  }
+}

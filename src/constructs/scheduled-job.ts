@@ -1,0 +1,89 @@
+import { CloudSchedulerJob } from '@cdktf/provider-google/lib/cloud-scheduler-job';
+import { Fn, TerraformLocal } from 'cdktf';
+import { Construct } from 'constructs';
+import type { HttpTarget } from './guardrail-function';
+import { checkedName, placement, type ResourceProps } from './support/resource-props';
+import { escapeDocument, isToken } from './support/tokens';
+import { checkFormat, checkRange, type Format, REGION, ValidationError } from './support/validation';
+
+const CRON: Format = {
+  pattern: /^[\d*,/-]+ [\d*,/-]+ [\d*,/-]+ [\w*,/-]+ [\w*,/-]+$/,
+  fix: 'Give a cron expression of five fields, such as "17 * * * *".',
+};
+
+export interface ScheduledJobProps extends ResourceProps {
+  /** The region of the job. */
+  readonly region: string;
+  /** A cron expression of five fields. */
+  readonly schedule: string;
+  /**
+   * The IANA time zone in which `schedule` is read.
+   * @default 'Etc/UTC'
+   */
+  readonly timeZone?: string;
+  /** What to call, such as a `GuardrailFunction`. */
+  readonly target: HttpTarget;
+  /**
+   * Posted as JSON.
+   * @default - an empty object
+   */
+  readonly body?: object;
+  /**
+   * How long to wait for the answer, from 15 to 1,800 seconds.
+   * @default 600
+   */
+  readonly deadlineSeconds?: number;
+  /**
+   * How often a failed call is repeated before the next scheduled one, from 0 to 5.
+   * @default 1
+   */
+  readonly retries?: number;
+}
+
+/** Posts JSON to a private function on a schedule, with an OIDC token. */
+export class ScheduledJob extends Construct {
+  readonly job: CloudSchedulerJob;
+
+  constructor(scope: Construct, id: string, props: ScheduledJobProps) {
+    super(scope, id);
+    const name = checkedName(this, props);
+    const { target, timeZone = 'Etc/UTC' } = props;
+    checkFormat(this, 'region', props.region, REGION);
+    checkFormat(this, 'schedule', props.schedule, CRON);
+    checkRange(this, 'deadlineSeconds', props.deadlineSeconds, 15, 1800);
+    checkRange(this, 'retries', props.retries, 0, 5);
+    if (!isToken(timeZone) && !isTimeZone(timeZone)) {
+      throw new ValidationError(this, 'timeZone', timeZone, 'Give an IANA time zone, such as "Asia/Seoul".');
+    }
+
+    const body = new TerraformLocal(this, 'Body', escapeDocument(props.body ?? {}));
+    this.job = new CloudSchedulerJob(this, 'Resource', {
+      ...placement(props),
+      dependsOn: [...(props.dependsOn ?? []), ...(target.invokerGrant ? [target.invokerGrant] : [])],
+      name,
+      region: props.region,
+      schedule: props.schedule,
+      timeZone,
+      attemptDeadline: `${props.deadlineSeconds ?? 600}s`,
+      retryConfig: { retryCount: props.retries ?? 1 },
+      httpTarget: {
+        httpMethod: 'POST',
+        uri: target.url,
+        headers: { 'Content-Type': 'application/json' },
+        body: Fn.base64encode(Fn.jsonencode(body.expression)),
+        oidcToken: { serviceAccountEmail: target.invokerEmail, audience: target.url },
+      },
+    });
+  }
+}
+
+function isTimeZone(timeZone: string): boolean {
+  // The first use of Intl loads its data, which the default zone does not need.
+  if (timeZone === 'Etc/UTC') return true;
+  try {
+    new Intl.DateTimeFormat('en', { timeZone });
+    return /^[a-z]/i.test(timeZone);
+  } catch {
+    return false;
+  }
+}

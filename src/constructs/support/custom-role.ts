@@ -1,0 +1,77 @@
+import { FolderIamMember } from '@cdktf/provider-google/lib/folder-iam-member';
+import { OrganizationIamCustomRole } from '@cdktf/provider-google/lib/organization-iam-custom-role';
+import { OrganizationIamMember } from '@cdktf/provider-google/lib/organization-iam-member';
+import { ProjectIamCustomRole } from '@cdktf/provider-google/lib/project-iam-custom-role';
+import { ProjectIamMember } from '@cdktf/provider-google/lib/project-iam-member';
+import type { TerraformResource } from 'cdktf';
+import { Construct } from 'constructs';
+import { globalName, idFor, underscored } from './naming';
+import { placement, type ResourceProps } from './resource-props';
+import { distinct } from './tokens';
+
+const MAX_ROLE_ID = 64;
+
+/** An organization, or one folder of it. */
+export interface OrganizationScope {
+  /** The organization's numeric id. A folder cannot hold custom roles, so they are defined here. */
+  readonly organization: string;
+  /**
+   * The folder's numeric id.
+   * @default - the whole organization
+   */
+  readonly folder?: string;
+}
+
+export interface CustomRoleProps extends ResourceProps {
+  readonly name: string;
+  /** Ends the role's id. */
+  readonly suffix: string;
+  readonly title: string;
+  readonly permissions: readonly string[];
+  readonly member: string;
+  /** The projects in which the member gets the role. */
+  readonly projects: readonly string[];
+  /** Also gives the role on a whole folder or organization. */
+  readonly scope?: OrganizationScope;
+}
+
+/**
+ * Exactly these permissions for one member. Grants are on projects or above, because a dataset IAM resource
+ * rewrites the dataset's access list and drops its authorized views.
+ */
+export class CustomRole extends Construct {
+  readonly roles: (ProjectIamCustomRole | OrganizationIamCustomRole)[] = [];
+  readonly grants: TerraformResource[] = [];
+
+  constructor(scope: Construct, id: string, props: CustomRoleProps) {
+    super(scope, id);
+    const { provider, dependsOn } = placement(props);
+    const { member } = props;
+    const definition = {
+      provider,
+      dependsOn,
+      roleId: underscored(globalName(props.name, props.project, props.suffix, MAX_ROLE_ID)),
+      title: props.title,
+      permissions: [...props.permissions],
+    };
+
+    for (const project of distinct(this, props.projects)) {
+      const parent = new Construct(this, idFor(this, project));
+      const role = new ProjectIamCustomRole(parent, 'Role', { ...definition, project });
+      this.roles.push(role);
+      this.grants.push(new ProjectIamMember(parent, 'Grant', { provider, project, role: role.name, member }));
+    }
+
+    if (props.scope) {
+      const { organization: orgId, folder } = props.scope;
+      const role = new OrganizationIamCustomRole(this, 'Role', { ...definition, orgId });
+      const grant = { provider, role: role.name, member };
+      this.roles.push(role);
+      this.grants.push(
+        folder === undefined
+          ? new OrganizationIamMember(this, 'Grant', { ...grant, orgId })
+          : new FolderIamMember(this, 'Grant', { ...grant, folder: `folders/${folder}` }),
+      );
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import { type ITerraformDependable, type TerraformProvider, Token } from 'cdktf';
+import type { IConstruct } from 'constructs';
+import { defaultName } from './naming';
+import { checkFormat, checkOptional, type Format, NAME, PROJECT } from './validation';
+
+/** What every Google construct of this package takes. */
+export interface ResourceProps {
+  /** The id of the project that holds the resources. */
+  readonly project: string;
+  /**
+   * The start of every resource name. Changing it replaces the resources.
+   * @default - the construct's path, shortened, and a hash of it
+   */
+  readonly name?: string;
+  /**
+   * Labels for each resource that can carry them.
+   * @default - only the provider's default labels
+   */
+  readonly labels?: Readonly<Record<string, string>>;
+  /**
+   * The Google provider of every resource.
+   * @default - the stack's provider that has no alias
+   */
+  readonly provider?: TerraformProvider;
+  /**
+   * Resources that must exist first.
+   * @default - only those that the props refer to
+   */
+  readonly dependsOn?: readonly ITerraformDependable[];
+}
+
+/** The arguments that a construct hands to each of its resources. */
+export interface Placement {
+  readonly project: string;
+  readonly provider: TerraformProvider | undefined;
+  readonly dependsOn: ITerraformDependable[] | undefined;
+}
+
+const LABEL_FIX = 'Use at most 63 lower-case letters, digits, "_" and "-". A key starts with a letter.';
+const LABEL_KEY: Format = { pattern: /^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}$/u, fix: LABEL_FIX };
+const LABEL_VALUE: Format = { pattern: /^[\p{Ll}\p{Lo}\p{N}_-]{0,63}$/u, fix: LABEL_FIX };
+
+/** Checks the shared props, and returns the name that the construct's resources start with. */
+export function checkedName(construct: IConstruct, props: ResourceProps): string {
+  checkFormat(construct, 'project', props.project, PROJECT);
+  checkOptional(construct, 'name', props.name, NAME);
+  if (props.labels && !Token.isUnresolved(props.labels)) {
+    for (const [key, value] of Object.entries(props.labels)) {
+      checkFormat(construct, 'a key of labels', key, LABEL_KEY);
+      checkFormat(construct, `labels.${key}`, value, LABEL_VALUE);
+    }
+  }
+  return props.name ?? defaultName(construct);
+}
+
+export function placement({ project, provider, dependsOn }: ResourceProps): Placement {
+  return { project, provider, dependsOn: dependsOn?.length ? [...dependsOn] : undefined };
+}

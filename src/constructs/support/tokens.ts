@@ -1,0 +1,62 @@
+import { DefaultTokenResolver, Fn, StringConcat, Token, Tokenization } from 'cdktf';
+import type { IConstruct } from 'constructs';
+
+const STRING_TOKEN = /(\$\{TfToken\[[^\]]+\]\})/;
+
+/** Whether an element stands for a whole list that is known only at deploy time. */
+export function isListToken(element: string): boolean {
+  return !Token.isUnresolved(element) && Token.isUnresolved([element]);
+}
+
+/** Whether a value is, or holds, a string or list token. */
+export function isToken(value: unknown): boolean {
+  return Token.isUnresolved(value) || (typeof value === 'string' && isListToken(value));
+}
+
+/** What Terraform will read in place of a value. Unlike a token's number, it is the same in every synth. */
+export function expressionOf(scope: IConstruct, value: string, preparing = false): string {
+  if (!isToken(value)) return value;
+  const resolver = new DefaultTokenResolver(new StringConcat());
+  return String(Tokenization.resolve(isListToken(value) ? [value] : value, { scope, resolver, preparing }));
+}
+
+/** Drops repeats, also where two tokens stand for the same expression. */
+export function distinct(scope: IConstruct, values: readonly string[]): string[] {
+  return [...new Map(values.map((value) => [expressionOf(scope, value), value])).values()];
+}
+
+/** Makes a list that mixes list tokens with other elements, as `[...variable.listValue, 'x']` does, resolvable. */
+export function spreadList(elements: readonly string[]): string[] {
+  if (elements.length < 2 || !elements.some(isListToken)) return [...elements];
+  return Token.asList(Fn.concat(elements.map((element) => [element])));
+}
+
+export function lowerCase(value: string): string {
+  return Token.isUnresolved(value) ? Fn.lower(value) : value.toLowerCase();
+}
+
+/** Keeps Terraform from reading `${` and `%{` in text as a template. Tokens in the text still resolve. */
+export function escapeText(text: string): string {
+  if (!text.includes('{')) return text;
+  const parts = text.split(STRING_TOKEN);
+  if (parts.length === 1) return text.replace(/([$%])\{/g, '$1$1{');
+  // Beside a token, CDKTF takes `$${` for the start of an expression, and Terraform takes `$` + token for `$${`.
+  return parts
+    .map((part, index) => {
+      if (index % 2 === 1) return part;
+      const special = index < parts.length - 1 ? /[$%](?=\{)|\$$/g : /[$%](?=\{)/g;
+      return part.replace(special, (sign) => `\${"${sign}"}`);
+    })
+    .join('');
+}
+
+/** Escapes every key and string of a JSON document. */
+export function escapeDocument(value: unknown): unknown {
+  if (typeof value === 'string') return escapeText(value);
+  if (typeof value !== 'object' || value === null || Token.isUnresolved(value)) return value;
+  if (Array.isArray(value)) {
+    const escaped = value.map(escapeDocument);
+    return escaped.every((element) => typeof element === 'string') ? spreadList(escaped) : escaped;
+  }
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [escapeText(key), escapeDocument(item)]));
+}
