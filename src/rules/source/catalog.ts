@@ -1,0 +1,49 @@
+import * as v from 'valibot';
+
+/** A table at the source. In MySQL, `schema` is the database. */
+export const SourceTable = v.object({ schema: v.string(), table: v.string() });
+export type SourceTable = v.InferOutput<typeof SourceTable>;
+
+const Flag = v.optional(v.boolean());
+
+/** Defaults are noted, never copied: an expression can hold a value. */
+export const CatalogColumn = v.object({
+  name: v.string(),
+  /** As the engine prints it, such as `character varying(20)`, without an enum's labels. */
+  type: v.string(),
+  /** PostgreSQL's `attnum`, which a rename keeps and a drop never reuses. */
+  id: v.optional(v.number()),
+  notNull: Flag,
+  /** The default of today, which may not be the one that the column was added with. */
+  hasDefault: Flag,
+  /** PostgreSQL's `atthasmissing`: the rows of the time were given a value. A table rewrite clears it. */
+  filledOnAdd: Flag,
+  generated: Flag,
+});
+export type CatalogColumn = v.InferOutput<typeof CatalogColumn>;
+
+export const CatalogTable = v.object({
+  ...SourceTable.entries,
+  /** PostgreSQL's `oid`, which tells a table from a new one of the same name. */
+  id: v.optional(v.number()),
+  primaryKey: v.array(v.string()),
+  columns: v.array(CatalogColumn),
+});
+export type CatalogTable = v.InferOutput<typeof CatalogTable>;
+
+export const Catalog = v.object({ version: v.literal(1), tables: v.array(CatalogTable) });
+export type Catalog = v.InferOutput<typeof Catalog>;
+
+/** Identifies a table in a map. Names can hold dots, so joining them would not. */
+export function sourceKey({ schema, table }: SourceTable): string {
+  return JSON.stringify([schema, table]);
+}
+
+/** The columns in which an earlier ADD COLUMN may have left NULLs, for a table with no history to compare. */
+export function suspectColumns(table: CatalogTable): CatalogColumn[] {
+  // Columns are added at the end, so the first one is as old as the table.
+  return table.columns
+    .slice(1)
+    .filter(({ name }) => !table.primaryKey.includes(name))
+    .filter((column) => column.filledOnAdd || column.notNull || column.hasDefault || column.generated);
+}

@@ -1,0 +1,62 @@
+import type { TableRef } from '../table';
+import type { SourceTable } from './catalog';
+
+/** A stream's `destinationConfig.bigqueryDestinationConfig`. */
+export interface BigQueryDestination {
+  readonly singleTargetDataset?: { readonly datasetId?: string };
+  readonly sourceHierarchyDatasets?: {
+    readonly projectId?: string;
+    readonly datasetTemplate?: { readonly location?: string; readonly datasetIdPrefix?: string };
+  };
+  readonly dataFreshness?: string;
+  readonly merge?: object;
+  readonly appendOnly?: object;
+}
+
+const identifier = (name: string): string => name.replace(/\W/gu, '_');
+
+/** Datastream's docs name five characters that it replaces; its migration toolkit replaces more. */
+function tableNames(name: string): string[] {
+  return [...new Set([name.replace(/[.$/@+]/g, '_'), identifier(name)])];
+}
+
+/**
+ * Where Datastream may have put a source table, likeliest first. Google's sources disagree on whether an
+ * underscore follows the dataset prefix, so the caller takes the first that exists.
+ */
+export function destinationsOf(
+  destination: BigQueryDestination,
+  streamProject: string,
+  { schema, table }: SourceTable,
+): TableRef[] {
+  const single = destination.singleTargetDataset?.datasetId;
+  if (single !== undefined) {
+    const [, project = streamProject, dataset = single] =
+      /^\/?projects\/([^/]+)\/datasets\/([^/]+)$/.exec(single) ?? /^(.+)[:.](\w+)$/.exec(single) ?? [];
+    return tableNames(`${schema}_${table}`).map((name) => ({ project, dataset, table: name }));
+  }
+  const { projectId, datasetTemplate } = destination.sourceHierarchyDatasets ?? {};
+  const prefix = datasetTemplate?.datasetIdPrefix ?? '';
+  return (prefix ? [prefix, `${prefix}_`] : ['']).flatMap((start) =>
+    tableNames(table).map((name) => ({
+      project: projectId || streamProject,
+      dataset: start + identifier(schema),
+      table: name,
+    })),
+  );
+}
+
+/** The name that Datastream gives a source column in a new BigQuery table. */
+export function columnName(source: string): string {
+  return identifier(source).replace(/^\d/, '_$&');
+}
+
+/** The field that holds a source column: under its own name if BigQuery took that, or else the sanitized one. */
+export function fieldFor<T extends { readonly name: string }>(
+  source: string,
+  fields: readonly T[],
+): T | undefined {
+  const named = (name: string): T | undefined =>
+    fields.find((field) => field.name.toLowerCase() === name.toLowerCase());
+  return named(source) ?? named(columnName(source));
+}
