@@ -1,0 +1,29 @@
+import { TERM_WORDS } from './terms';
+import { ABBREVIATIONS } from './vocabulary/abbreviations';
+import { HANGUL, ROMANISED_KOREAN } from './vocabulary/korean';
+import { OTHER_LANGUAGES } from './vocabulary/languages';
+import { wordSet } from './vocabulary/list';
+import * as modifiers from './vocabulary/modifiers';
+import * as nouns from './vocabulary/nouns';
+
+const MEANINGS = new Map<string, readonly string[]>();
+for (const list of [TERM_WORDS, ...Object.values(modifiers), ...Object.values(nouns)]) {
+  for (const word of list) MEANINGS.set(word, [word]);
+}
+for (const glossary of [ABBREVIATIONS, ROMANISED_KOREAN, HANGUL, OTHER_LANGUAGES]) {
+  for (const [english, spellings] of Object.entries(glossary)) {
+    for (const spelling of wordSet(spellings)) MEANINGS.set(spelling, english.split(' '));
+  }
+}
+
+export const LONGEST_WORD = Math.max(...[...MEANINGS.keys()].map((word) => word.length));
+
+/** The English words, in the singular, that a known word stands for. */
+export function meaningOf(word: string): readonly string[] | undefined {
+  const meaning = MEANINGS.get(word);
+  if (meaning || word.length < 3 || !word.endsWith('s')) return meaning;
+  if (word.endsWith('ies')) return MEANINGS.get(`${word.slice(0, -3)}y`) ?? MEANINGS.get(word.slice(0, -1));
+  return (
+    MEANINGS.get(word.slice(0, -1)) ?? (/[sxhr]es$/.test(word) ? MEANINGS.get(word.slice(0, -2)) : undefined)
+  );
+}

@@ -1,0 +1,64 @@
+import { BUILT_IN_CLASSES, type BuiltInClass } from '../classes';
+import { wordSet } from './vocabulary/list';
+import { TERMS } from './vocabulary/terms';
+
+export interface Term {
+  readonly phrase: string;
+  readonly class: BuiltInClass;
+  readonly strength: 'sure' | 'plain' | 'personal';
+  readonly followers: ReadonlySet<string>;
+  readonly spoilers: ReadonlySet<string>;
+  readonly types: ReadonlySet<string>;
+}
+
+/** A term, and the words on each side of it in a name. */
+export interface Mention {
+  readonly term: Term;
+  readonly before: readonly string[];
+  readonly after: readonly string[];
+}
+
+function expand(pattern: string): string[] {
+  return pattern
+    .trim()
+    .split(/\s+/)
+    .map((choice) => choice.split('|'))
+    .reduce((phrases, words) => phrases.flatMap((phrase) => words.map((word) => `${phrase} ${word}`)));
+}
+
+function termsOf(name: BuiltInClass): Term[] {
+  const { followers = '', spoilers = '', types = '', ...phrases } = TERMS[name];
+  const shared = {
+    class: name,
+    followers: wordSet(followers),
+    spoilers: wordSet(spoilers),
+    types: wordSet(`STRING BYTES JSON ${types}`),
+  };
+  return (['personal', 'plain', 'sure'] as const).flatMap((strength) =>
+    (phrases[strength]?.split(',') ?? []).flatMap(expand).map((phrase) => ({ ...shared, phrase, strength })),
+  );
+}
+
+const BY_PHRASE = new Map(BUILT_IN_CLASSES.flatMap(termsOf).map((term) => [term.phrase, term]));
+const LONGEST_PHRASE = 4;
+
+export const TERM_WORDS: readonly string[] = [...BY_PHRASE.values()].flatMap((term) => [
+  ...term.phrase.split(' '),
+  ...term.followers,
+  ...term.spoilers,
+]);
+
+/** The terms in a name, last first, since the last noun says what a thing is. A term hides those inside it. */
+export function mentionsIn(words: readonly string[]): Mention[] {
+  const mentions: Mention[] = [];
+  let covered = words.length;
+  for (let end = words.length; end > 0; end--) {
+    for (let start = Math.max(0, end - LONGEST_PHRASE); start < Math.min(end, covered); start++) {
+      const term = BY_PHRASE.get(words.slice(start, end).join(' '));
+      if (!term) continue;
+      mentions.push({ term, before: words.slice(0, start), after: words.slice(end) });
+      covered = start;
+    }
+  }
+  return mentions;
+}

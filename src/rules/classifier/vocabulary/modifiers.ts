@@ -1,0 +1,39 @@
+import { wordSet } from './list';
+
+/** Words that leave a term's meaning alone: `home_phone_number_2` is a phone, and `legal_name` a name. */
+export const QUALIFIERS = wordSet(`
+  value text string str txt raw plain original normalized normalised formatted canonical clean lower lowercase
+  upper uppercase masked encrypted hash full complete primary secondary main alt alternate alternative other
+  additional extra backup old new previous current default preferred legal real official display personal
+  private home work office business mobile cell evening night daytime permanent present temporary temp local
+  native international intl english eng en korean kor ko kr kana kanji furigana romaji latin phonetic one two
+  three first second third of de del do da the my own fld col list json
+`);
+
+/** Words that make a column a fact about the term, such as its state, time, size or kind. */
+export const FACTS = wordSet(`
+  flag status state type kind category class code id key sk fk pk seq reference count total sum amount rate ratio
+  percent pct score rank length len size limit max min avg date time at on since until day month year hour
+  verified confirmed validated valid invalid enabled disabled required allowed visible hidden public changed
+  updated created modified sent expired expiry expiration expire set exist present match check checked
+  verification validation confirmation consent opt optin optout format pattern regex mask template label title
+  description note comment message subject error reason source provider method mode policy setting option
+  preference visibility privacy version algorithm algo strength attempt url uri path file image domain country
+  city region zip prefix suffix extension ext brand issuer network name last place location accuracy range
+  question field column placeholder order sort
+`);
+
+/** Words that open the name of a switch or a measure: `has_email`, `max_tokens`. */
+export const OPENERS = wordSet(`
+  is has have had can should was allow allowed enable enabled disable disabled use show hide require required
+  need must force send notify receive accept include exclude skip ignore validate verify check wants count total
+  max min avg sum pct percent length opt
+`);
+
+/** Known only so that run-together names split whole, and look-alikes do not split at all. */
+export const OTHER_WORDS = wordSet(`
+  to from in out for with reply cc bcc log sign reset remote forwarded nick screen short long given middle
+  start end create update change open close bounce bounced unsubscribed web line post postal mailing
+  bypass compass microphone headphone earphone smartphone iphone saxophone xylophone voicemail automobile
+  addressable addressed addressing emailed tokenized tokenizer secretariat username
+`);

@@ -1,0 +1,68 @@
+import { wordSet } from './list';
+
+export const PEOPLE = wordSet(`
+  person user customer member employee staff personnel worker patient student pupil teacher tutor instructor
+  professor lecturer faculty doctor physician nurse surgeon dentist practitioner clinician therapist pharmacist
+  contact lead prospect subscriber buyer purchaser shopper consumer guest visitor passenger traveler traveller
+  rider driver courier pilot applicant candidate interviewer recruiter referee referrer author writer editor
+  reviewer commenter committer reporter assignee requester requestor approver submitter creator uploader
+  owner holder cardholder policyholder shareholder beneficiary payee payer borrower guarantor cosigner debtor
+  insured claimant nominee depositor donor volunteer sponsor attendee participant respondent registrant invitee
+  sender recipient receiver addressee consignee signer signatory witness caller manager supervisor director
+  officer assistant secretary rep salesperson salesman cashier clerk technician engineer admin administrator
+  moderator spouse husband wife father mother guardian kin relative dependent dependant sibling caregiver
+  citizen resident voter taxpayer landlord occupant player athlete coach trainer trainee learner alumni actor
+  speaker individual human friend follower patron reader attorney lawyer advisor adviser counselor consultant
+  contractor freelancer ceo founder victim suspect offender inmate defendant plaintiff teammate collaborator
+`);
+
+/** People in a table about people; elsewhere a parent is a node and a client is a program. */
+export const PERHAPS_PEOPLE = wordSet(`
+  parent child client agent operator provider principal partner profile identity party emergency account
+`);
+
+/** Whom a parcel, a bill or a change is for or from. Their name is a person's. */
+export const ROLES = wordSet('billing shipping delivery by attn attention');
+
+export const ORGANISATIONS = wordSet(`
+  company organization business vendor supplier merchant manufacturer publisher carrier shipper brand agency
+  store shop branch warehouse office school university college hospital clinic facility hotel restaurant bank
+  department team group tenant workspace institution employer insurer airline club venue site plant
+`);
+
+export const PLACES = wordSet(`
+  country state province region city town county district zone area territory airport station stop port
+  building room landmark place poi zip postcode
+`);
+
+/** Things whose address is no postal address, and whose IP address is no client's. */
+export const MACHINES = wordSet(`
+  server host node cluster instance pod container vm machine gateway router switch proxy dns subnet network
+  interface nic endpoint service database db broker replica mac hardware memory register bus socket listen bind
+  url web website link wallet contract blockchain block chain token nft pool mint validator smtp ldap
+`);
+
+export const THINGS = wordSet(`
+  product item sku article good variant catalog category tag label brand model asset part material inventory
+  file folder document image photo video media attachment page post topic forum board book film movie album
+  track song playlist game course class subject lesson exam project task job issue repository repo package
+  module plugin app application feature role permission policy rule setting config option preference property
+  attribute field column table schema index queue channel template theme font layout menu report dashboard
+  metric event campaign ad promotion coupon discount plan price tax currency language order invoice payment
+  transaction deal opportunity method type status list segment form workflow step stage version release build
+  device vehicle car drug medication disease procedure animal pet species race key log
+`);
+
+/** Records of where somebody is or was. */
+export const WHEREABOUTS = wordSet(`
+  address home residence trip ride pickup dropoff checkin visit session login signin device gps tracking
+  position ping delivery shipping billing order attendance click pageview tweet
+`);
+
+/** Words of a table's or a record's name that do not say what its rows are. */
+export const CONTAINERS = wordSet(`
+  tb tbl table dim fact fct stg staging raw src ods dw dwh base vw view tmp temp bak backup old new copy archive
+  history hist snapshot latest current daily master mst main info information detail data record entry entity
+  basic property attribute field trait value node edge payload body result object export import all clean
+  personal private pii extra additional meta metadata custom before after
+`);

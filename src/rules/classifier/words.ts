@@ -1,0 +1,71 @@
+import { LONGEST_WORD, meaningOf } from './dictionary';
+
+/** A capitalised or lower-case word, an acronym with its plural `s`, or a run of a script without capitals. */
+const TOKEN = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|[\p{Lo}\p{Lm}]+/gu;
+const UNSPACED_SCRIPT = /^[\p{Lo}\p{Lm}]/u;
+
+/** Words that are seldom part of another, so they count even when joined to something unknown. */
+const UNMISTAKABLE =
+  /(e?mailaddress|email|passw(?:or)?d|(?:first|last|sur)name|(?:tele)?phone(?!m|t)|address|birth|telno|(?:name|token|secret|nm)$)/;
+
+/** BigQuery allows 300 characters in a column's name and 1,024 in a table's. */
+const LONGEST_NAME = 1024;
+const REMEMBERED_NAMES = 10_000;
+const remembered = new Map<string, readonly string[]>();
+
+interface Split {
+  readonly cost: number;
+  readonly start: number;
+  readonly meaning?: readonly string[];
+}
+
+/** Splits text into the fewest known words. With `gaps`, what is unknown stays between them. */
+function segment(text: string, gaps: boolean): string[] | undefined {
+  const best: (Split | undefined)[] = [{ cost: 0, start: 0 }];
+  for (let end = 1; end <= text.length; end++) {
+    for (let start = Math.max(0, end - LONGEST_WORD); start < end; start++) {
+      const head = best[start];
+      if (!head) continue;
+      // One letter is no word, and one syllable is a word only at an edge of a compound.
+      const standsAlone = end - start > 1 || (gaps && (start === 0 || end === text.length));
+      const meaning = standsAlone ? meaningOf(text.slice(start, end)) : undefined;
+      if (!meaning && !gaps) continue;
+      const cost = head.cost + (meaning ? 1 : 1 + end - start);
+      if (cost < (best[end]?.cost ?? Infinity)) best[end] = { cost, start, meaning };
+    }
+  }
+  const words: string[] = [];
+  for (let end = text.length; end > 0;) {
+    const split = best[end];
+    if (!split) return undefined;
+    words.unshift(...(split.meaning ?? [text.slice(split.start, end)]));
+    end = split.start;
+  }
+  return words;
+}
+
+function translate(token: string): readonly string[] {
+  const known = (text: string): readonly string[] | undefined =>
+    meaningOf(text) ?? segment(text, UNSPACED_SCRIPT.test(text));
+  return known(token) ?? token.split(UNMISTAKABLE).flatMap((piece) => known(piece) ?? piece);
+}
+
+/**
+ * A name as English words in the singular, whatever its case, language or abbreviations:
+ * `custTelNo2`, `CUSTTELNO` and `고객전화번호` all give customer, phone, number.
+ */
+export function wordsOf(name: string): readonly string[] {
+  let words = remembered.get(name);
+  if (!words) {
+    const unaccented = name
+      .slice(-LONGEST_NAME)
+      .normalize('NFKD')
+      .replace(/(?<=[a-z])\p{M}+/giu, '')
+      .normalize('NFC')
+      .replace(/IPv(?=[46])/g, 'Ip');
+    words = (unaccented.match(TOKEN) ?? []).flatMap((token) => translate(token.toLowerCase()));
+    if (remembered.size === REMEMBERED_NAMES) remembered.clear();
+    remembered.set(name, words);
+  }
+  return words;
+}
