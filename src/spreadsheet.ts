@@ -1,0 +1,84 @@
+import { CsvError, type Options, parse } from 'csv-parse/sync';
+
+export interface Row {
+  /** The line on which the row starts. */
+  readonly line: number;
+  /** The trimmed cell under a heading; empty if the file has no such column. */
+  readonly cell: (heading: string) => string;
+}
+
+export class LineError extends Error {
+  constructor(
+    readonly line: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+const DELIMITERS = [',', ';', '\t', '|'];
+const LINES_BEFORE_HEADER = 50;
+const INVISIBLE = /[\u200b\u2060\ufeff]/g;
+const OPTIONS: Options = {
+  record_delimiter: '\n',
+  relax_column_count: true,
+  relax_quotes: true,
+  ltrim: true,
+};
+
+/** `Table Name` and `table_id` head the column `table`. */
+function toHeading(cell: string): string {
+  return cell
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_-]*(name|id)$/, '');
+}
+
+function cellsOf(line: string, delimiter: string): string[] {
+  return parse(line, { ...OPTIONS, delimiter, skip_records_with_error: true })[0] ?? [];
+}
+
+/** Titles, notes and Excel's `sep=` may come first. The header is the first line that has every heading. */
+function findHeader(
+  lines: readonly string[],
+  required: readonly string[],
+): { index: number; delimiter: string; headings: string[] } {
+  let nearest = { index: 0, missing: required };
+  for (const [index, line] of lines.slice(0, LINES_BEFORE_HEADER).entries()) {
+    for (const delimiter of DELIMITERS) {
+      const headings = cellsOf(line, delimiter).map(toHeading);
+      const missing = required.filter((heading) => !headings.includes(heading));
+      if (missing.length === 0) return { index, delimiter, headings };
+      if (missing.length < nearest.missing.length) nearest = { index, missing };
+    }
+  }
+  const problem = `the header must name the columns ${required.join(', ')}; it lacks ${nearest.missing.join(', ')}`;
+  throw new LineError(nearest.index + 1, problem);
+}
+
+/** The rows of a table that a spreadsheet saved as text, without blank rows, `#` notes and repeated headers. */
+export function readRows(text: string, required: readonly string[], optional: readonly string[]): Row[] {
+  const lines = text.replace(INVISIBLE, '').split(/\r*\n|\r/);
+  const { index, delimiter, headings } = findHeader(lines, required);
+  const twice = [...required, ...optional].find(
+    (name) => headings.indexOf(name) !== headings.lastIndexOf(name),
+  );
+  if (twice) throw new LineError(index + 1, `the header names the column ${twice} twice`);
+
+  const rows: Row[] = [];
+  let line = index + 2;
+  const collect = (cells: string[], { lines: read }: { lines: number }): null => {
+    const cell = (heading: string): string => cells[headings.indexOf(heading)]?.trim() ?? '';
+    const isHeader = required.every((heading) => toHeading(cell(heading)) === heading);
+    if (!isHeader && required.some(cell)) rows.push({ line, cell });
+    line = index + 2 + read;
+    return null;
+  };
+  try {
+    const body = lines.slice(index + 1).map((text) => (text.startsWith('#') ? '' : text));
+    parse(body.join('\n'), { ...OPTIONS, delimiter, on_record: collect });
+  } catch (error) {
+    throw error instanceof CsvError ? new LineError(line, 'a quoted cell is not closed') : error;
+  }
+  return rows;
+}

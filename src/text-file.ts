@@ -1,0 +1,30 @@
+import { isUtf8 } from 'node:buffer';
+import { readFileSync, statSync } from 'node:fs';
+import { decode } from 'iconv-lite';
+
+const MEBIBYTE = 1024 * 1024;
+
+const FILE_ERRORS: Readonly<Record<string, string>> = {
+  ENOENT: 'no such file or folder',
+  ENOTDIR: 'no such file or folder',
+  EISDIR: 'it is a folder, not a file',
+  EACCES: 'permission denied',
+};
+
+/** UTF-8, or what Windows saves: UTF-16 from PowerShell and Excel, and CP949 from Korean Excel. */
+export function decodeText(bytes: Buffer): string {
+  return decode(bytes, bytes.includes(0) ? 'utf16' : isUtf8(bytes) ? 'utf8' : 'cp949');
+}
+
+/** Errors give the cause alone, and leave it to the caller to name the file. */
+export function readTextFile(path: string, maxMebibytes: number): string {
+  try {
+    if (statSync(path).size > maxMebibytes * MEBIBYTE) {
+      throw new Error(`it is larger than the limit of ${maxMebibytes} MiB`);
+    }
+    return decodeText(readFileSync(path));
+  } catch (error) {
+    const cause = FILE_ERRORS[(error as NodeJS.ErrnoException).code ?? ''];
+    throw cause ? new Error(cause, { cause: error }) : error;
+  }
+}
