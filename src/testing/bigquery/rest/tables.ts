@@ -1,0 +1,140 @@
+import { createHash } from 'node:crypto';
+import type { TableResource } from '../../../rules/table';
+import type { Binding } from '../../core/cloud';
+import { GoogleError } from '../../core/google-error';
+import { type ApiRequest, Reply } from '../../core/http';
+import { appendRows, sizeOf, toStoredRow } from '../data/stored-rows';
+import { datasetName, fieldsOf, referenceTo, type Table, tableName } from '../metadata/model';
+import { checkEtag, patched } from '../metadata/resources';
+import { invalid } from '../metadata/schema';
+import type { Warehouse } from '../warehouse';
+import { causeOf, DATASET, listReply } from './datasets';
+
+const TABLE = `${DATASET}/tables/{table}`;
+const LISTED_KEYS = [
+  ...['kind', 'id', 'tableReference', 'type', 'labels', 'creationTime', 'expirationTime'],
+  ...['timePartitioning', 'rangePartitioning', 'clustering'],
+];
+
+interface InsertAll {
+  readonly rows: readonly { readonly json?: Readonly<Record<string, unknown>> }[];
+  readonly skipInvalidRows: boolean;
+  readonly ignoreUnknownValues: boolean;
+}
+
+/** Gives a view's settings the schema of its query. */
+export type DescribeView = (project: string, settings: TableResource) => Promise<TableResource>;
+
+export function permittedTable({ cloud, tables }: Warehouse, request: ApiRequest, permission: string): Table {
+  const project = cloud.resources.projectId(request.param('project'));
+  const ref = { project, dataset: request.param('dataset'), table: request.param('table') };
+  request.require(permission, tableName(ref));
+  return tables.get(ref);
+}
+
+export function serveTables(warehouse: Warehouse, describeView: DescribeView): void {
+  const { cloud, datasets, tables, audit } = warehouse;
+  const permitted = permittedTable.bind(undefined, warehouse);
+  const datasetOf = (request: ApiRequest, permission: string): ReturnType<typeof datasets.get> => {
+    const ref = { project: cloud.resources.projectId(request.param('project')), dataset: request.param('dataset') };
+    request.require(permission, datasetName(ref));
+    return datasets.get(ref);
+  };
+  const policyOf = (table: Table): { etag: string; bindings?: readonly Binding[] } => {
+    const bindings = cloud.access.bindings(tableName(table.ref));
+    const etag = createHash('sha256').update(JSON.stringify(bindings)).digest('base64').slice(0, 12);
+    return bindings.length > 0 ? { etag, bindings } : { etag };
+  };
+
+  cloud.route('GET', `${DATASET}/tables`, (request) => {
+    const all = datasetOf(request, 'bigquery.tables.list').tables;
+    return listReply(request, 'tables', [...all.keys()].sort(), (id) =>
+      Object.fromEntries(LISTED_KEYS.map((key) => [key, all.get(id)?.resource[key]])),
+    );
+  });
+
+  cloud.route('POST', `${DATASET}/tables`, async (request) => {
+    const { ref } = datasetOf(request, 'bigquery.tables.create');
+    const sent = request.json<TableResource & { tableReference: { tableId?: string } }>();
+    const table = sent.tableReference?.tableId;
+    if (!table) throw invalid('Required parameter is missing: tableReference.tableId');
+    const settings = sent.view && !sent.schema ? await describeView(ref.project, sent) : sent;
+    return withSize(tables.create({ ...ref, table }, settings, causeOf(request, 'TableService.InsertTable')));
+  });
+
+  cloud.route('GET', TABLE, (request) => {
+    const table = permitted(request, 'bigquery.tables.get');
+    return request.query.get('view') === 'BASIC' ? table.resource : withSize(table);
+  });
+
+  for (const method of ['PATCH', 'PUT'] as const) {
+    cloud.route(method, TABLE, (request) => {
+      const table = permitted(request, 'bigquery.tables.update');
+      checkEtag(request, table.resource.etag);
+      const sent = request.json<TableResource>();
+      if (method === 'PUT') tables.update(table, sent, causeOf(request, 'TableService.UpdateTable'));
+      else tables.update(table, patched(table.resource, sent), causeOf(request, 'TableService.PatchTable'));
+      return withSize(table);
+    });
+  }
+
+  cloud.route('DELETE', TABLE, (request) => {
+    tables.delete(permitted(request, 'bigquery.tables.delete'), causeOf(request, 'TableService.DeleteTable'));
+    return new Reply(204);
+  });
+
+  cloud.route('POST', `${TABLE}:getIamPolicy`, (request) =>
+    policyOf(permitted(request, 'bigquery.tables.getIamPolicy')),
+  );
+
+  cloud.route('POST', `${TABLE}:setIamPolicy`, (request) => {
+    const table = permitted(request, 'bigquery.tables.setIamPolicy');
+    const { policy } = request.json<{ policy: Partial<ReturnType<typeof policyOf>> }>();
+    if (!policy) throw invalid('Required parameter is missing: policy');
+    const { etag, bindings: before = [] } = policyOf(table);
+    if (policy.etag && policy.etag !== etag) {
+      throw new GoogleError(409, 'There were concurrent policy changes.', { reason: 'aborted', status: 'ABORTED' });
+    }
+    cloud.access.setBindings(tableName(table.ref), policy.bindings ?? []);
+    audit.tablePolicySet(table, request.principal, before);
+    return policyOf(table);
+  });
+
+  cloud.route('GET', `${TABLE}/rowAccessPolicies`, (request) => {
+    const { ref, rowPolicies } = permitted(request, 'bigquery.rowAccessPolicies.list');
+    return listReply(request, 'rowAccessPolicies', rowPolicies, ({ id, filter }) => ({
+      rowAccessPolicyReference: { ...referenceTo(ref), policyId: id },
+      filterPredicate: filter,
+    }));
+  });
+
+  cloud.route('POST', `${TABLE}/insertAll`, (request) =>
+    insertAll(permitted(request, 'bigquery.tables.updateData'), request.json<InsertAll>()),
+  );
+}
+
+function withSize(table: Table): TableResource {
+  return { ...table.resource, numRows: String(table.storage.rowCount), numBytes: String(sizeOf(table)) };
+}
+
+/** One bad row stops them all, unless `skipInvalidRows` is set. Either way the answer is a 200. */
+function insertAll(table: Table, { rows = [], skipInvalidRows, ignoreUnknownValues }: Partial<InsertAll>): object {
+  if (table.resource.type !== 'TABLE') throw invalid(`Cannot add rows to a table of type ${table.resource.type}`);
+  const problems = new Map<number, string>();
+  const accepted = rows.flatMap(({ json = {} }, index) => {
+    try {
+      return [toStoredRow(fieldsOf(table), json, ignoreUnknownValues)];
+    } catch (error) {
+      if (!(error instanceof GoogleError)) throw error;
+      problems.set(index, error.message);
+      return [];
+    }
+  });
+  const stopped = problems.size > 0 && !skipInvalidRows;
+  if (!stopped) appendRows(table, accepted);
+  const insertErrors = [...(stopped ? rows : problems).keys()].map((index) => ({
+    index,
+    errors: [{ reason: problems.has(index) ? 'invalid' : 'stopped', message: problems.get(index) ?? '' }],
+  }));
+  return { kind: 'bigquery#tableDataInsertAllResponse', ...(problems.size > 0 && { insertErrors }) };
+}
