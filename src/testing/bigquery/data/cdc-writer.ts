@@ -55,10 +55,16 @@ export class CdcWriter {
     const table = tables.get(ref);
     const columns = table.resource.tableConstraints?.primaryKey?.columns ?? [];
     const keyFields = columns.flatMap((name) => fieldNamed(fieldsOf(table), name) ?? []);
-    if (keyFields.length === 0) throw invalid(`Table ${legacyId(ref)} has no primary key to apply changes by`);
-    const closed = keyFields.find((field) => tags.accessTo(field.policyTags?.names?.[0], this.agent) !== 'raw');
+    if (keyFields.length === 0)
+      throw invalid(`Table ${legacyId(ref)} has no primary key to apply changes by`);
+    const closed = keyFields.find(
+      (field) => tags.accessTo(field.policyTags?.names?.[0], this.agent) !== 'raw',
+    );
     if (closed) {
-      throw new GoogleError(403, `Access Denied: ${this.agent} cannot read key ${closed.name} of ${legacyId(ref)}`);
+      throw new GoogleError(
+        403,
+        `Access Denied: ${this.agent} cannot read key ${closed.name} of ${legacyId(ref)}`,
+      );
     }
     const fields = kind === 'delete' ? keyFields : fieldsOf(table);
     const key = keyFields.map((field) => field.name);

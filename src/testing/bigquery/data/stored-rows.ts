@@ -63,7 +63,8 @@ function toStoredValue(field: Field, value: unknown, ignoreUnknown: boolean): un
 }
 
 function toText(type: string, value: unknown): string | undefined {
-  if (ArrayBuffer.isView(value)) return Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString('base64');
+  if (ArrayBuffer.isView(value))
+    return Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString('base64');
   if (type === 'JSON' && typeof value !== 'string') return JSON.stringify(value);
   if (types.isDate(value)) return value.toISOString();
   if (value === null || typeof value === 'object') return undefined;

@@ -65,7 +65,9 @@ export class AuditLog {
   }
 
   tableDeleted(ref: TableRef, cause: Cause): void {
-    this.activity(ref, cause, 'bigquery.tables.delete', { tableDeletion: why(cause, 'TABLE_DELETE_REQUEST') });
+    this.activity(ref, cause, 'bigquery.tables.delete', {
+      tableDeletion: why(cause, 'TABLE_DELETE_REQUEST'),
+    });
   }
 
   tableExpired(ref: TableRef): void {
@@ -99,7 +101,9 @@ export class AuditLog {
         status: {},
         authenticationInfo: cause.principal ? { principalEmail: cause.principal } : {},
         serviceName: 'bigquery.googleapis.com',
-        methodName: /^\w+Service\./.test(cause.method) ? `google.cloud.bigquery.v2.${cause.method}` : cause.method,
+        methodName: /^\w+Service\./.test(cause.method)
+          ? `google.cloud.bigquery.v2.${cause.method}`
+          : cause.method,
         ...(permission && { authorizationInfo: [{ resource: resourceName, permission, granted: true }] }),
         resourceName,
         metadata: { '@type': 'type.googleapis.com/google.cloud.audit.BigQueryAuditMetadata', ...metadata },

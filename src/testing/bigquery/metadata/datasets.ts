@@ -45,7 +45,8 @@ export class Datasets {
 
   create({ project, dataset: id }: DatasetRef, settings: DatasetSettings, cause?: Cause): Dataset {
     const ref = { project, dataset: id };
-    if (!/^\w{1,1024}$/.test(id)) throw invalid(`Invalid dataset ID "${id}": use letters, digits and underscores`);
+    if (!/^\w{1,1024}$/.test(id))
+      throw invalid(`Invalid dataset ID "${id}": use letters, digits and underscores`);
     if (this.find(ref)) throw new GoogleError(409, `Already Exists: Dataset ${legacyId(ref)}`);
     const resource = {
       location: canonicalLocation(settings.location || 'US'),

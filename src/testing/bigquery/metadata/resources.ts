@@ -11,7 +11,8 @@ export function newEtag(): string {
 
 export function checkEtag(request: ApiRequest, etag: string | undefined): void {
   const expected = request.headers['if-match'];
-  if (expected && expected !== '*' && expected !== etag) throw new GoogleError(412, 'Precondition check failed.');
+  if (expected && expected !== '*' && expected !== etag)
+    throw new GoogleError(412, 'Precondition check failed.');
 }
 
 /** Patch semantics: objects merge, arrays are replaced whole, and null removes. */

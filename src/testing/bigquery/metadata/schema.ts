@@ -98,7 +98,8 @@ export function evolveSchema(current: readonly Field[], sent: readonly Field[], 
     if (modeOf(old) !== modeOf(field) && (isRepeated(old) || modeOf(field) !== 'NULLABLE')) {
       throw mismatch(`Field ${path} has changed mode from ${modeOf(old)} to ${modeOf(field)}`);
     }
-    if (isRecord(field)) return { ...field, fields: evolveSchema(old.fields ?? [], field.fields ?? [], `${path}.`) };
+    if (isRecord(field))
+      return { ...field, fields: evolveSchema(old.fields ?? [], field.fields ?? [], `${path}.`) };
     return field.policyTags || !old.policyTags ? field : { ...field, policyTags: old.policyTags };
   });
   for (const missing of unmatched.values()) {

@@ -3,7 +3,16 @@ import { ADMINISTRATOR, type Cloud } from '../../core/cloud';
 import { GoogleError } from '../../core/google-error';
 import type { AuditLog } from './audit';
 import type { Datasets } from './datasets';
-import { type Cause, type Dataset, fieldsOf, legacyId, referenceTo, type Storage, type Table, tableName } from './model';
+import {
+  type Cause,
+  type Dataset,
+  fieldsOf,
+  legacyId,
+  referenceTo,
+  type Storage,
+  type Table,
+  tableName,
+} from './model';
 import type { PolicyTags } from './policy-tags';
 import { newEtag } from './resources';
 import { invalid, keepTags, withoutTags } from './schema';
@@ -114,7 +123,9 @@ export class Tables {
   /** Its tables go with it, and get no entries of their own. */
   deleteDataset(dataset: Dataset, withContents: boolean, cause: Cause): void {
     if (dataset.tables.size > 0 && !withContents) {
-      throw new GoogleError(400, `Dataset ${legacyId(dataset.ref)} is still in use`, { reason: 'resourceInUse' });
+      throw new GoogleError(400, `Dataset ${legacyId(dataset.ref)} is still in use`, {
+        reason: 'resourceInUse',
+      });
     }
     for (const table of dataset.tables.values()) this.delete(table);
     this.datasets.delete(dataset, cause);
@@ -145,7 +156,12 @@ export class Tables {
     return { ...settings, expirationTime: String(this.cloud.clock.now() + lifetime) };
   }
 
-  private accept(ref: TableRef, settings: TableResource, cause?: Cause, current?: TableResource): TableResource {
+  private accept(
+    ref: TableRef,
+    settings: TableResource,
+    cause?: Cause,
+    current?: TableResource,
+  ): TableResource {
     const accepted = acceptSettings(settings, current);
     // A job carries tags along from its source, with no right to set them.
     const setter = cause?.job ? undefined : cause?.principal;
@@ -154,7 +170,13 @@ export class Tables {
     return accepted;
   }
 
-  private rewrite(table: Table, settings: TableResource, cause: Cause, storage: Storage, born?: string): void {
+  private rewrite(
+    table: Table,
+    settings: TableResource,
+    cause: Cause,
+    storage: Storage,
+    born?: string,
+  ): void {
     const accepted = this.accept(table.ref, settings, cause);
     this.countUpdate(table, cause);
     this.abandon(table.storage);

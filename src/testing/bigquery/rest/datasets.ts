@@ -14,7 +14,12 @@ export function causeOf({ principal }: ApiRequest, method: string): Cause {
 }
 
 /** A page of a list as BigQuery sends it: the list's key is absent when there is nothing in it. */
-export function listReply<T>(request: ApiRequest, key: string, all: readonly T[], show: (item: T) => object): object {
+export function listReply<T>(
+  request: ApiRequest,
+  key: string,
+  all: readonly T[],
+  show: (item: T) => object,
+): object {
   const { items, nextPageToken } = pageOf(all, request.query);
   return { [key]: items.length > 0 ? items.map(show) : undefined, nextPageToken, totalItems: all.length };
 }
@@ -27,7 +32,9 @@ export function serveDatasets({ cloud, datasets, tables }: Warehouse): void {
     return datasets.get(ref);
   };
   const visibleTo = ({ principal }: ApiRequest, project?: string): Dataset[] =>
-    datasets.all(project).filter(({ ref }) => cloud.access.allows(principal, 'bigquery.datasets.get', datasetName(ref)));
+    datasets
+      .all(project)
+      .filter(({ ref }) => cloud.access.allows(principal, 'bigquery.datasets.get', datasetName(ref)));
 
   cloud.route('GET', '/bigquery/v2/projects', (request) => {
     const projects = [...new Set(visibleTo(request).map(({ ref }) => ref.project))].sort();
@@ -67,7 +74,12 @@ export function serveDatasets({ cloud, datasets, tables }: Warehouse): void {
       checkEtag(request, dataset.resource.etag);
       const sent = request.json<DatasetSettings>();
       if (method === 'PUT') datasets.update(dataset, sent, causeOf(request, 'DatasetService.UpdateDataset'));
-      else datasets.update(dataset, patched(dataset.resource, sent), causeOf(request, 'DatasetService.PatchDataset'));
+      else
+        datasets.update(
+          dataset,
+          patched(dataset.resource, sent),
+          causeOf(request, 'DatasetService.PatchDataset'),
+        );
       return datasets.show(dataset);
     });
   }

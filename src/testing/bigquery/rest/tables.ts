@@ -36,7 +36,10 @@ export function serveTables(warehouse: Warehouse, describeView: DescribeView): v
   const { cloud, datasets, tables, audit } = warehouse;
   const permitted = permittedTable.bind(undefined, warehouse);
   const datasetOf = (request: ApiRequest, permission: string): ReturnType<typeof datasets.get> => {
-    const ref = { project: cloud.resources.projectId(request.param('project')), dataset: request.param('dataset') };
+    const ref = {
+      project: cloud.resources.projectId(request.param('project')),
+      dataset: request.param('dataset'),
+    };
     request.require(permission, datasetName(ref));
     return datasets.get(ref);
   };
@@ -93,7 +96,10 @@ export function serveTables(warehouse: Warehouse, describeView: DescribeView): v
     if (!policy) throw invalid('Required parameter is missing: policy');
     const { etag, bindings: before = [] } = policyOf(table);
     if (policy.etag && policy.etag !== etag) {
-      throw new GoogleError(409, 'There were concurrent policy changes.', { reason: 'aborted', status: 'ABORTED' });
+      throw new GoogleError(409, 'There were concurrent policy changes.', {
+        reason: 'aborted',
+        status: 'ABORTED',
+      });
     }
     cloud.access.setBindings(tableName(table.ref), policy.bindings ?? []);
     audit.tablePolicySet(table, request.principal, before);
@@ -118,8 +124,12 @@ function withSize(table: Table): TableResource {
 }
 
 /** One bad row stops them all, unless `skipInvalidRows` is set. Either way the answer is a 200. */
-function insertAll(table: Table, { rows = [], skipInvalidRows, ignoreUnknownValues }: Partial<InsertAll>): object {
-  if (table.resource.type !== 'TABLE') throw invalid(`Cannot add rows to a table of type ${table.resource.type}`);
+function insertAll(
+  table: Table,
+  { rows = [], skipInvalidRows, ignoreUnknownValues }: Partial<InsertAll>,
+): object {
+  if (table.resource.type !== 'TABLE')
+    throw invalid(`Cannot add rows to a table of type ${table.resource.type}`);
   const problems = new Map<number, string>();
   const accepted = rows.flatMap(({ json = {} }, index) => {
     try {
