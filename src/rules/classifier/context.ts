@@ -1,21 +1,29 @@
+import { readName } from './name';
 import { abbreviates, kindOf, type Subject, subjectOf, topicOf } from './subject';
-import { mentionsIn, type Term } from './terms';
-import { wordsOf } from './words';
+import { wordSet } from './vocabulary/list';
+import { FORMS } from './vocabulary/nouns';
 
 /** A table or a nested record: what it is about, and what its columns mention. */
 export interface Context {
-  /** Its own name's words or, when those say nothing, as with `properties`, those of what holds it. */
+  /** Its name's words or, when those say nothing, as with `properties`, those of what holds it. */
   readonly topic: readonly string[];
   readonly subject: Subject;
   readonly parent: Context | undefined;
   /** The words of its own columns' names. */
   readonly words: ReadonlySet<string>;
-  /** The terms that end its own columns' names. */
-  readonly terms: readonly Term[];
-  /** A word such as `wr` or `cu` that opens most of its columns' names, and so says nothing. */
+  /** Its own columns' names, as words with spaces between them. */
+  readonly names: ReadonlySet<string>;
+  /** The terms that end those names. */
+  readonly phrases: ReadonlySet<string>;
+  /** The classes of those terms that need no context. */
+  readonly classes: ReadonlySet<string>;
+  /** What comes before an email, a phone or a birth date: `pickup` for `pickup_phone`. */
+  readonly contacts: ReadonlySet<string>;
+  /** A word such as `wr` or `cu` that opens most of the names, and so says nothing. */
   readonly prefix: string | undefined;
 }
 
+const CONTACT_CLASSES = wordSet('email phone birth_date');
 const FEWEST_PREFIXED = 3;
 
 function sharedPrefix(names: readonly (readonly string[])[]): string | undefined {
@@ -26,18 +34,25 @@ function sharedPrefix(names: readonly (readonly string[])[]): string | undefined
 }
 
 function describe(name: string, columns: readonly string[], parent: Context | undefined): Context {
-  const names = columns.map(wordsOf);
-  const own = topicOf(wordsOf(name));
+  const own = topicOf(readName(name).words);
   const topic = own.length === 0 && parent ? parent.topic : own;
-  const terms = names.flatMap(mentionsIn).filter(({ after }) => after.every((word) => word === 'code'));
-  return {
-    topic,
-    subject: subjectOf(topic) ?? { noun: name, kind: 'unknown' },
-    parent,
-    words: new Set(names.flat()),
-    terms: [...new Set(terms.map(({ term }) => term))],
-    prefix: sharedPrefix(names),
-  };
+  const [words, names, phrases] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const [classes, contacts] = [new Set<string>(), new Set<string>()];
+  const read = columns.map(readName);
+  for (const column of read) {
+    names.add(column.words.join(' '));
+    for (const word of column.words) words.add(word);
+    for (const { term, before, after } of column.mentions) {
+      if (!after.every((word) => term.followers.has(word))) continue;
+      phrases.add(term.phrase);
+      if (term.strength === 'contextual') continue;
+      classes.add(term.class);
+      if (CONTACT_CLASSES.has(term.class)) contacts.add(before.join(' '));
+    }
+  }
+  const subject = subjectOf(topic) ?? { noun: name, kind: 'unknown' };
+  const prefix = sharedPrefix(read.map((column) => column.words));
+  return { topic, subject, parent, words, names, phrases, classes, contacts, prefix };
 }
 
 function splitPath(path: string): [record: string, name: string] {
@@ -78,24 +93,20 @@ export function namesContext(word: string, context: Context): boolean {
   );
 }
 
+/** Whether any of some words is in the name of the table or record, or of one of its columns. */
+export function mentionsAny(context: Context, words: readonly string[]): boolean {
+  return words.some((word) => context.words.has(word) || context.topic.includes(word));
+}
+
 /** Whether each row is a person, going by the table's name or, where that leaves it open, by its columns. */
-export function holdsPeople({ subject, terms }: Context): boolean {
-  const has = (...wanted: string[]): boolean =>
-    terms.some(
-      (term) => term.strength !== 'personal' && (wanted.includes(term.class) || wanted.includes(term.phrase)),
-    );
-  switch (subject.kind) {
-    case 'person':
-      return true;
-    case 'perhaps-person':
-    case 'unknown':
-      return (
-        has('birth_date', 'demographic', 'person_name') ||
-        (subject.noun === 'account'
-          ? has('email') && has('password', 'password hash')
-          : has('email', 'mobile', 'mobile phone'))
-      );
-    default:
-      return false;
-  }
+export function holdsPeople({ subject, classes, phrases, words }: Context): boolean {
+  if (subject.kind === 'person') return true;
+  // Beside `buyer_first_name`, an order's bare `name` is the order's own.
+  if (FORMS.has(subject.noun))
+    return !classes.has('person_name') && (classes.has('email') || classes.has('phone'));
+  if (subject.kind !== 'perhaps-person' && subject.kind !== 'unknown') return false;
+  if (classes.has('birth_date') || classes.has('demographic') || classes.has('person_name')) return true;
+  if (classes.has('email') && (phrases.has('password') || phrases.has('password hash'))) return true;
+  if (words.has('website') || words.has('industry')) return false;
+  return classes.has('email') || phrases.has('mobile') || phrases.has('mobile phone');
 }

@@ -1,11 +1,10 @@
 import type { BuiltInClass } from '../classes';
-import { type Context, contextsOf } from './context';
-import { ownerOf } from './ownership';
+import { isPersonal, settingOf } from './conditions';
+import { type Context, contextsOf, holdsPeople } from './context';
+import { readName } from './name';
 import { kindOf } from './subject';
 import { type Mention, mentionsIn } from './terms';
-import { wordSet } from './vocabulary/list';
-import { FACTS, OPENERS, QUALIFIERS } from './vocabulary/modifiers';
-import { wordsOf } from './words';
+import { FACTS, NAME_PARTS, NESTED_PARTS, OPENERS, PARTS, QUALIFIERS } from './vocabulary/modifiers';
 
 export interface Column {
   /** Names from the top-level column down, joined by dots. */
@@ -20,55 +19,50 @@ export interface Verdict {
   readonly reason: string;
 }
 
-/** Names that take their meaning from the record or table: `phones.number`, `name.first`. */
-const PARTS = wordSet(`
-  value string text number address key hash line first last middle given family full formatted raw encrypted
-`);
-/** The same, but only inside a record: a table's `date` or `code` is about the row. */
-const NESTED_PARTS = wordSet('date day month year code detail x y');
-
 const NOTHING: Verdict = { class: undefined, reason: 'no word of the name points to personal data' };
 
 /** Why the words around a term, or the column's type, give it another meaning. */
 function objection({ term, before, after }: Mention, type: string): string | undefined {
-  if (!term.types.has(type)) return `a column of type ${type} does not hold it`;
-  const opener = before.find(
-    (word, index) => OPENERS.has(word) && (index === 0 || word === 'is' || word === 'has'),
-  );
+  if (!term.types.has(type)) return `a column of type ${type} does not hold one`;
+  const opens = (word: string, index: number): boolean =>
+    word === 'is' ||
+    word === 'has' ||
+    (index === 0 && (OPENERS.has(word) || (word === 'number' && (type === 'INT64' || before[1] === 'of'))));
+  const opener = before.find(opens);
   if (opener) return `"${opener}" makes it a switch or a measure`;
-  const previous = before.at(-1) ?? '';
-  if (term.spoilers.has(previous)) return `"${previous}" gives it another meaning`;
+  const previous = before.findLast((word) => word !== 'of' && word !== 'de');
+  if (previous && term.spoilers.has(previous)) return `"${previous}" gives it another meaning`;
   const head = after.find((word) => {
     if (word.length === 1 || term.followers.has(word) || QUALIFIERS.has(word)) return false;
-    return term.strength === 'sure' ? FACTS.has(word) : kindOf(word) !== 'person';
+    return term.strength === 'sure'
+      ? FACTS.has(word)
+      : term.class === 'credential' || kindOf(word) !== 'person';
   });
-  return head && `the column holds its "${head}"`;
+  return head && `"${head}" follows it`;
 }
 
 function judge(mention: Mention, type: string, context: Context): Verdict {
-  const { phrase, class: name, strength } = mention.term;
+  const { term } = mention;
+  const says = `the name says "${term.phrase}"`;
   const against = objection(mention, type);
-  if (against) return { class: undefined, reason: `the name says "${phrase}", but ${against}` };
-  const { noun, personal } = ownerOf(mention, context);
-  if (!personal)
-    return { class: undefined, reason: `"${phrase}" of "${noun}" is not known to be a person's` };
-  return {
-    class: name,
-    reason: `the name says "${phrase}"${strength === 'personal' ? `, of "${noun}"` : ''}`,
-  };
+  if (against) return { class: undefined, reason: `${says}, but ${against}` };
+  const setting = settingOf(mention, type, context);
+  const about = `it is about "${setting.subject.noun}"`;
+  if (!isPersonal(setting))
+    return { class: undefined, reason: `${says}, but ${about}, with no sign of a person` };
+  return { class: term.class, reason: term.strength === 'contextual' ? `${says}, and ${about}` : says };
 }
 
-function classify(name: string, type: string, context: Context): Verdict {
-  const words = wordsOf(name);
-  const isPart = (word: string): boolean => PARTS.has(word) || (!!context.parent && NESTED_PARTS.has(word));
-  const borrowed = words.length > 0 && words.every(isPart) ? mentionsIn([...context.topic, ...words]) : [];
-  const verdicts = [
-    ...borrowed
-      .filter(({ before }) => before.length < context.topic.length)
-      .map((mention) => judge(mention, type, context.parent ?? context)),
-    ...mentionsIn(words).map((mention) => judge(mention, type, context)),
-  ];
-  return verdicts.find((verdict) => verdict.class) ?? verdicts[0] ?? NOTHING;
+/** Verdicts on a name that says little by itself, read together with the name of what holds it. */
+function judgeAsPart(words: readonly string[], type: string, context: Context): Verdict[] {
+  const { topic, parent } = context;
+  const isPart = (word: string): boolean => PARTS.has(word) || (!!parent && NESTED_PARTS.has(word));
+  if (words.length === 0 || !words.every(isPart)) return [];
+  const mentions =
+    words.every((word) => NAME_PARTS.has(word)) && holdsPeople(context)
+      ? mentionsIn([...words, 'name'])
+      : mentionsIn([...topic, ...words]).filter(({ before }) => before.length < topic.length);
+  return mentions.map((mention) => judge(mention, type, parent ?? context));
 }
 
 /**
@@ -76,12 +70,15 @@ function classify(name: string, type: string, context: Context): Verdict {
  * and do not depend on it.
  */
 export function classifyColumns(table: string, columns: readonly Column[]): Verdict[] {
-  const locate = contextsOf(
-    table,
-    columns.map(({ path }) => path),
-  );
+  const paths = columns.map(({ path }) => path);
+  const locate = contextsOf(table, paths);
   return columns.map(({ path, type }) => {
     const [name, context] = locate(path);
-    return classify(name, type, context);
+    const { words, mentions } = readName(name);
+    const verdicts = [
+      ...judgeAsPart(words, type, context),
+      ...mentions.map((mention) => judge(mention, type, context)),
+    ];
+    return verdicts.find((verdict) => verdict.class) ?? verdicts[0] ?? NOTHING;
   });
 }

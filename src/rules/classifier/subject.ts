@@ -28,6 +28,9 @@ const KINDS: readonly (readonly [Kind, ReadonlySet<string>])[] = [
   ['thing', THINGS],
 ];
 
+/** Such as `enriched` or `deduplicated`. */
+const PARTICIPLE = /...[^e]ed$/;
+
 export function kindOf(noun: string): Kind {
   return KINDS.find(([, nouns]) => nouns.has(noun))?.[0] ?? 'unknown';
 }
@@ -47,7 +50,10 @@ export function subjectOf(words: readonly string[]): Subject | undefined {
 /** The words of a table's or a record's name, without those such as `dim` and `history` at its end. */
 export function topicOf(words: readonly string[]): readonly string[] {
   const says = (word: string): boolean =>
-    word.length > 1 && !CONTAINERS.has(word) && (!QUALIFIERS.has(word) || ORGANISATIONS.has(word));
+    word.length > 1 &&
+    !CONTAINERS.has(word) &&
+    !PARTICIPLE.test(word) &&
+    (!QUALIFIERS.has(word) || ORGANISATIONS.has(word));
   return words.slice(0, words.findLastIndex(says) + 1);
 }
 

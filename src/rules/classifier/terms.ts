@@ -5,7 +5,7 @@ import { TERMS } from './vocabulary/terms';
 export interface Term {
   readonly phrase: string;
   readonly class: BuiltInClass;
-  readonly strength: 'sure' | 'plain' | 'personal';
+  readonly strength: 'sure' | 'plain' | 'contextual';
   readonly followers: ReadonlySet<string>;
   readonly spoilers: ReadonlySet<string>;
   readonly types: ReadonlySet<string>;
@@ -34,30 +34,36 @@ function termsOf(name: BuiltInClass): Term[] {
     spoilers: wordSet(spoilers),
     types: wordSet(`STRING BYTES JSON ${types}`),
   };
-  return (['personal', 'plain', 'sure'] as const).flatMap((strength) =>
+  return (['contextual', 'plain', 'sure'] as const).flatMap((strength) =>
     (phrases[strength]?.split(',') ?? []).flatMap(expand).map((phrase) => ({ ...shared, phrase, strength })),
   );
 }
 
-const BY_PHRASE = new Map(BUILT_IN_CLASSES.flatMap(termsOf).map((term) => [term.phrase, term]));
-const LONGEST_PHRASE = 4;
+const ALL_TERMS = BUILT_IN_CLASSES.flatMap(termsOf);
+const BY_PHRASE = new Map<string, Term[]>();
+for (const term of ALL_TERMS) BY_PHRASE.set(term.phrase, [...(BY_PHRASE.get(term.phrase) ?? []), term]);
+const LONGEST_PHRASE = Math.max(...ALL_TERMS.map((term) => term.phrase.split(' ').length));
 
-export const TERM_WORDS: readonly string[] = [...BY_PHRASE.values()].flatMap((term) => [
-  ...term.phrase.split(' '),
-  ...term.followers,
-  ...term.spoilers,
-]);
+export const TERM_WORDS: readonly string[] = [
+  ...ALL_TERMS.flatMap((term) => term.phrase.split(' ')),
+  ...Object.values(TERMS).flatMap(({ followers = '', spoilers = '' }) => [
+    ...wordSet(`${followers} ${spoilers}`),
+  ]),
+];
 
-/** The terms in a name, last first, since the last noun says what a thing is. A term hides those inside it. */
+/**
+ * The terms in a name, last first, since the last noun says what a thing is.
+ * A term that needs no context hides those inside it: `ip_address` mentions no postal address.
+ */
 export function mentionsIn(words: readonly string[]): Mention[] {
   const mentions: Mention[] = [];
-  let covered = words.length;
+  let hiddenFrom = words.length;
   for (let end = words.length; end > 0; end--) {
-    for (let start = Math.max(0, end - LONGEST_PHRASE); start < Math.min(end, covered); start++) {
-      const term = BY_PHRASE.get(words.slice(start, end).join(' '));
-      if (!term) continue;
-      mentions.push({ term, before: words.slice(0, start), after: words.slice(end) });
-      covered = start;
+    for (let start = Math.max(0, end - LONGEST_PHRASE); start < Math.min(end, hiddenFrom); start++) {
+      for (const term of BY_PHRASE.get(words.slice(start, end).join(' ')) ?? []) {
+        mentions.push({ term, before: words.slice(0, start), after: words.slice(end) });
+        if (term.strength !== 'contextual') hiddenFrom = start;
+      }
     }
   }
   return mentions;

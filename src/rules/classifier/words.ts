@@ -6,12 +6,10 @@ const UNSPACED_SCRIPT = /^[\p{Lo}\p{Lm}]/u;
 
 /** Words that are seldom part of another, so they count even when joined to something unknown. */
 const UNMISTAKABLE =
-  /(e?mailaddress|email|passw(?:or)?d|(?:first|last|sur)name|(?:tele)?phone(?!m|t)|address|birth|telno|(?:name|token|secret|nm)$)/;
+  /(e?mailaddress|email|passw(?:or)?d|(?:first|last|sur)name|(?:tele)?phone(?!m|t)|address|birth|telno|(?:name|token|secret|salt|nm)$)/;
 
 /** BigQuery allows 300 characters in a column's name and 1,024 in a table's. */
 const LONGEST_NAME = 1024;
-const REMEMBERED_NAMES = 10_000;
-const remembered = new Map<string, readonly string[]>();
 
 interface Split {
   readonly cost: number;
@@ -54,18 +52,12 @@ function translate(token: string): readonly string[] {
  * A name as English words in the singular, whatever its case, language or abbreviations:
  * `custTelNo2`, `CUSTTELNO` and `고객전화번호` all give customer, phone, number.
  */
-export function wordsOf(name: string): readonly string[] {
-  let words = remembered.get(name);
-  if (!words) {
-    const unaccented = name
-      .slice(-LONGEST_NAME)
-      .normalize('NFKD')
-      .replace(/(?<=[a-z])\p{M}+/giu, '')
-      .normalize('NFC')
-      .replace(/IPv(?=[46])/g, 'Ip');
-    words = (unaccented.match(TOKEN) ?? []).flatMap((token) => translate(token.toLowerCase()));
-    if (remembered.size === REMEMBERED_NAMES) remembered.clear();
-    remembered.set(name, words);
-  }
-  return words;
+export function wordsOf(name: string): string[] {
+  const unaccented = name
+    .slice(-LONGEST_NAME)
+    .normalize('NFKD')
+    .replace(/(?<=[a-z])\p{M}+/giu, '')
+    .normalize('NFC')
+    .replace(/IPv(?=[46])/g, 'Ip');
+  return (unaccented.match(TOKEN) ?? []).flatMap((token) => translate(token.toLowerCase()));
 }

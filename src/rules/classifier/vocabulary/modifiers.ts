@@ -5,7 +5,7 @@ export const QUALIFIERS = wordSet(`
   value text string str txt raw plain original normalized normalised formatted canonical clean lower lowercase
   upper uppercase masked encrypted hash full complete primary secondary main alt alternate alternative other
   additional extra backup old new previous current default preferred legal real official display personal
-  private home work office business mobile cell evening night daytime permanent present temporary temp local
+  private home house work office business mobile cell evening night daytime permanent present temporary temp local
   native international intl english eng en korean kor ko kr kana kanji furigana romaji latin phonetic one two
   three first second third of de del do da the my own fld col list json
 `);
@@ -26,14 +26,24 @@ export const FACTS = wordSet(`
 /** Words that open the name of a switch or a measure: `has_email`, `max_tokens`. */
 export const OPENERS = wordSet(`
   is has have had can should was allow allowed enable enabled disable disabled use show hide require required
-  need must force send notify receive accept include exclude skip ignore validate verify check wants count total
-  max min avg sum pct percent length opt
+  need must force accept include exclude skip ignore validate wants count total
+  max min avg sum pct percent length
 `);
+
+export const NAME_PARTS = wordSet('first last middle given maiden');
+
+/** Names that take their meaning from the record or table: `phones.number`, `name.first`. */
+export const PARTS = wordSet(`
+  ${[...NAME_PARTS].join(' ')} family full formatted raw encrypted value string number address key hash line
+`);
+
+/** The same, but only inside a record: a table's `date` or `code` is about the row. */
+export const NESTED_PARTS = wordSet('date day month year code detail text x y');
 
 /** Known only so that run-together names split whole, and look-alikes do not split at all. */
 export const OTHER_WORDS = wordSet(`
   to from in out for with reply cc bcc log sign reset remote forwarded nick screen short long given middle
   start end create update change open close bounce bounced unsubscribed web line post postal mailing
-  bypass compass microphone headphone earphone smartphone iphone saxophone xylophone voicemail automobile
+  checkout segment city industry basalt bypass compass microphone headphone earphone smartphone iphone saxophone xylophone voicemail automobile
   addressable addressed addressing emailed tokenized tokenizer secretariat username
 `);

@@ -6,7 +6,7 @@ export const PEOPLE = wordSet(`
   contact lead prospect subscriber buyer purchaser shopper consumer guest visitor passenger traveler traveller
   rider driver courier pilot applicant candidate interviewer recruiter referee referrer author writer editor
   reviewer commenter committer reporter assignee requester requestor approver submitter creator uploader
-  owner holder cardholder policyholder shareholder beneficiary payee payer borrower guarantor cosigner debtor
+  owner holder cardholder policyholder shareholder beneficiary payee borrower guarantor cosigner debtor
   insured claimant nominee depositor donor volunteer sponsor attendee participant respondent registrant invitee
   sender recipient receiver addressee consignee signer signatory witness caller manager supervisor director
   officer assistant secretary rep salesperson salesman cashier clerk technician engineer admin administrator
@@ -18,7 +18,7 @@ export const PEOPLE = wordSet(`
 
 /** People in a table about people; elsewhere a parent is a node and a client is a program. */
 export const PERHAPS_PEOPLE = wordSet(`
-  parent child client agent operator provider principal partner profile identity party emergency account
+  parent child client agent operator provider principal payer seller profile identity party emergency account
 `);
 
 /** Whom a parcel, a bill or a change is for or from. Their name is a person's. */
@@ -27,7 +27,9 @@ export const ROLES = wordSet('billing shipping delivery by attn attention');
 export const ORGANISATIONS = wordSet(`
   company organization business vendor supplier merchant manufacturer publisher carrier shipper brand agency
   store shop branch warehouse office school university college hospital clinic facility hotel restaurant bank
-  department team group tenant workspace institution employer insurer airline club venue site plant
+  department team group tenant workspace institution employer insurer airline club venue site plant partner pharmacy dealer distributor center centre library
+  institute laboratory lab factory outlet depot division unit practice charity church gym salon studio theater
+  cinema hostel cafe franchise subsidiary affiliate reseller retailer wholesaler advertiser campus academy
 `);
 
 export const PLACES = wordSet(`
@@ -50,7 +52,13 @@ export const THINGS = wordSet(`
   attribute field column table schema index queue channel template theme font layout menu report dashboard
   metric event campaign ad promotion coupon discount plan price tax currency language order invoice payment
   transaction deal opportunity method type status list segment form workflow step stage version release build
-  device vehicle car drug medication disease procedure animal pet species race key log
+  device vehicle car drug medication disease procedure animal pet species race key log level tier grade checkout cart subscription
+`);
+
+/** Records that a person fills in, whose bare `name` beside an email or a phone is theirs. */
+export const FORMS = wordSet(`
+  order booking reservation appointment comment review feedback inquiry enquiry application registration signup
+  submission invitation invite donation complaint guestbook waitlist subscription shipment
 `);
 
 /** Records of where somebody is or was. */

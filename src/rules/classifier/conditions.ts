@@ -1,0 +1,174 @@
+import type { BuiltInClass } from '../classes';
+import { type Context, holdsPeople, mentionsAny, namesContext } from './context';
+import { kindOf, type Subject, subjectOf } from './subject';
+import type { Mention } from './terms';
+import { QUALIFIERS } from './vocabulary/modifiers';
+import { ORGANISATIONS, ROLES, WHEREABOUTS } from './vocabulary/nouns';
+
+/** A term in its place. */
+export interface Setting extends Mention {
+  readonly type: string;
+  readonly context: Context;
+  /** The noun of the column's own name that the term belongs to: `customer` in `customer_name`. */
+  readonly owner: Subject | undefined;
+  /** The owner or, without one, what the table or record is about. */
+  readonly subject: Subject;
+}
+
+const BLOCKCHAIN = ['blockchain', 'chain', 'wallet', 'gas', 'nft', 'decimals'];
+const BOOKKEEPING = [
+  'gl',
+  'ledger',
+  'chart',
+  'journal',
+  'invoice',
+  'territory',
+  'vendor',
+  'company',
+  'industry',
+];
+const CARDS = ['credit', 'payment', 'cc', 'cvv', 'cvc', 'exp', 'expiry', 'expiration'];
+const CONNECTIONS = ['port', 'session', 'request', 'connection', 'protocol', 'agent', 'log'];
+const PAYMENTS = ['payment', 'transaction', 'amount', 'card'];
+const TRAVELLERS = ['user', 'customer', 'member', 'driver', 'rider', 'employee', 'device', 'ip'];
+
+export function settingOf(mention: Mention, type: string, context: Context): Setting {
+  const { term, before, after } = mention;
+  const nouns = before.filter(
+    (word, index) =>
+      (!QUALIFIERS.has(word) || (term.class === 'person_name' && ORGANISATIONS.has(word))) &&
+      !(index === 0 && namesContext(word, context)),
+  );
+  // In `nombre_cliente` and `name_of_customer`, the owner comes last.
+  const owner = subjectOf(after.filter((word) => kindOf(word) === 'person')) ?? subjectOf(nouns);
+  return { term, before, after, type, context, owner, subject: owner ?? context.subject };
+}
+
+function isPersons({ owner, before, context }: Setting): boolean {
+  if (!owner) return holdsPeople(context);
+  if (owner.kind === 'person') return true;
+  if (owner.noun === 'account') return false;
+  const hasContacts = context.contacts.has(before.join(' '));
+  return owner.kind === 'perhaps-person'
+    ? hasContacts || holdsPeople(context)
+    : owner.kind === 'unknown' && hasContacts;
+}
+
+function isPersonsName(setting: Setting): boolean {
+  const { term, owner, subject, context } = setting;
+  if (term.phrase === 'full name') {
+    return (
+      ['person', 'perhaps-person', 'unknown'].includes(subject.kind) || (!owner && context.contacts.size > 0)
+    );
+  }
+  // Beside a first and a last name, `user_name` is a login.
+  if (owner?.noun === 'user') return !context.phrases.has('last name');
+  if (!owner && subject.noun === 'card') return mentionsAny(context, CARDS);
+  if (!owner && subject.noun === 'address') return !!context.parent || context.classes.has('phone');
+  return isPersons(setting);
+}
+
+function isImpersonalPlace({ kind }: Subject): boolean {
+  return kind === 'organisation' || kind === 'place' || kind === 'machine';
+}
+
+function isPersonsPosition({ term, type, owner, context }: Setting): boolean {
+  if (['location', 'position', 'point', 'geom'].includes(term.phrase) && type !== 'GEOGRAPHY') return false;
+  if (['long', 'lot'].includes(term.phrase) && !context.phrases.has('latitude')) return false;
+  if (owner?.kind === 'person') return true;
+  if (owner && isImpersonalPlace(owner)) return false;
+  let somebodys = WHEREABOUTS.has(owner?.noun ?? '');
+  for (let holder: Context | undefined = context; holder; holder = holder.parent) {
+    if (holdsPeople(holder)) return true;
+    if (isImpersonalPlace(holder.subject)) return false;
+    somebodys ||= holder.topic.some((word) => WHEREABOUTS.has(word) || kindOf(word) === 'person');
+    somebodys ||= mentionsAny(holder, TRAVELLERS);
+  }
+  return somebodys;
+}
+
+function isEmail({ term, owner, context }: Setting): boolean {
+  if (term.strength !== 'contextual') return true;
+  const aboutMail = context.topic.includes('email') || context.topic.includes('mail');
+  switch (term.phrase) {
+    case 'mail address':
+      return !context.names.has('mail city');
+    case 'email id':
+      return (
+        !aboutMail && !context.classes.has('email') && (holdsPeople(context) || context.classes.has('phone'))
+      );
+    default:
+      return (
+        !owner &&
+        (aboutMail || context.names.has('bcc') || (context.names.has('subject') && context.names.has('cc')))
+      );
+  }
+}
+
+function isPhone(setting: Setting): boolean {
+  const { term, type, owner, context } = setting;
+  if (/^(to|from|caller|callee|sender|recipient)\b/.test(term.phrase) && term.strength === 'contextual') {
+    const aboutCalls = context.topic.includes('call') || mentionsAny(context, ['sms', 'mms']);
+    return !owner && (aboutCalls || (context.subject.noun === 'message' && context.words.has('segment')));
+  }
+  // As a number, `mobile` is more often a switch and `hp` a score.
+  if (term.phrase === 'hp') return type === 'STRING';
+  if (type !== 'STRING' && term.phrase === 'mobile') return !owner && context.subject.kind === 'person';
+  return term.strength !== 'contextual' || isPersons(setting);
+}
+
+function isPostalAddress({ term, owner, subject, context }: Setting): boolean {
+  if (term.strength === 'contextual') return (!owner || ROLES.has(owner.noun)) && context.words.has('city');
+  if (term.phrase !== 'address' || subject.kind === 'person' || context.words.has('city')) return true;
+  return subject.kind !== 'machine' && !mentionsAny(context, BLOCKCHAIN);
+}
+
+function isCredential(setting: Setting): boolean {
+  const { term, context } = setting;
+  if (term.phrase === 'token') return !mentionsAny(context, BLOCKCHAIN) || context.words.has('user');
+  if (term.phrase === 'auth code') return !mentionsAny(context, PAYMENTS);
+  if (term.phrase === 'hash')
+    return !setting.owner && context.subject.kind === 'person' && context.phrases.has('salt');
+  return term.strength !== 'contextual' || isPersons(setting);
+}
+
+function isDemographic(setting: Setting): boolean {
+  const { term, subject, context } = setting;
+  if (term.strength === 'contextual') return context.classes.has('demographic') || isPersons(setting);
+  const isLookupTable =
+    !context.parent && context.topic.every((word) => term.phrase === word || term.followers.has(word));
+  if (isLookupTable && context.topic.length > 0) return false;
+  return (
+    subject.kind !== 'thing' || context.classes.has('birth_date') || mentionsAny(context, ['user', 'age'])
+  );
+}
+
+const CONDITIONS: Readonly<Record<BuiltInClass, (setting: Setting) => boolean>> = {
+  credential: isCredential,
+  government_id: (setting) =>
+    setting.term.strength === 'contextual'
+      ? isPersons(setting)
+      : setting.term.phrase !== 'tax id' || (setting.type === 'STRING' && setting.subject.kind !== 'thing'),
+  payment_card: () => true,
+  bank_account: ({ term, context }) =>
+    term.phrase !== 'account number' || mentionsAny(context, ['bank']) || !mentionsAny(context, BOOKKEEPING),
+  email: isEmail,
+  phone: isPhone,
+  person_name: (setting) =>
+    setting.term.strength === 'contextual'
+      ? isPersonsName(setting)
+      : setting.term.phrase !== 'family name' || setting.subject.kind !== 'thing',
+  address: isPostalAddress,
+  birth_date: () => true,
+  geolocation: isPersonsPosition,
+  ip_address: ({ term, subject, context }) =>
+    term.strength === 'contextual'
+      ? mentionsAny(context, CONNECTIONS) && !context.words.has('city')
+      : subject.kind !== 'machine' || subject.noun === 'token',
+  demographic: isDemographic,
+};
+
+/** Whether a term means personal data where it stands: whose it is, and what the columns beside it say. */
+export function isPersonal(setting: Setting): boolean {
+  return CONDITIONS[setting.term.class](setting);
+}
