@@ -127,7 +127,7 @@ function collapseDuplicates(merge: Merge): string {
   const { table, identity, oldRow, newRow } = merge;
   const deletes = unusedName('deletes', merge.schema);
   const sameKey = identity.matches(oldRow, newRow).join('\n    AND ');
-  const keyAsText = (row: string): string => `TO_JSON_STRING(STRUCT(${keyColumns(merge, row)}))`;
+  const keyAsText = (row: string): string => `TO_JSON_STRING(STRUCT(${identity.values(row).join(', ')}))`;
   return `IF EXISTS (${duplicateKeys(merge, table, oldRow)}) THEN
   MERGE INTO ${table} AS ${oldRow}
   USING (
@@ -142,13 +142,6 @@ function collapseDuplicates(merge: Merge): string {
   WHEN MATCHED THEN DELETE
   WHEN NOT MATCHED BY TARGET AND NOT ${newRow}.${deletes} THEN ${insert(merge).replaceAll('\n', '\n  ')};
 END IF;`;
-}
-
-function keyColumns({ identity }: Merge, row: string): string {
-  return identity
-    .values(row)
-    .map((value, index) => `${value} AS k${index}`)
-    .join(', ');
 }
 
 function duplicateKeys({ identity }: Merge, from: string, row: string): string {
