@@ -1,0 +1,36 @@
+import { createConnection, type SslOptions } from 'mysql2/promise';
+import type { Row } from './dialect';
+import { answerTimeoutMs, type Connect, CONNECT_TIMEOUT_MS, type DirectSettings } from './direct-transport';
+
+function tlsOptions({ tls, caCertificate: ca }: DirectSettings): SslOptions | undefined {
+  if (tls === 'disable') return undefined;
+  return { ca, rejectUnauthorized: tls !== 'require', verifyIdentity: tls === 'verify-full' };
+}
+
+export const connectMysql: Connect = async (settings, password) => {
+  const { host, port, user, database } = settings;
+  const connection = await createConnection({
+    host,
+    port,
+    user,
+    database,
+    password,
+    ssl: tlsOptions(settings),
+    charset: 'utf8mb4',
+    connectTimeout: CONNECT_TIMEOUT_MS,
+    rowsAsArray: true,
+    typeCast: (field) => field.string('utf8'),
+  });
+  // Unheard, the loss of an idle connection would end the process. The next query reports it.
+  connection.on('error', () => undefined);
+  const timeout = answerTimeoutMs(settings);
+  return {
+    async query(sql) {
+      await connection.query({ sql: 'SET SESSION TRANSACTION READ ONLY', timeout });
+      const [rows] = await connection.query({ sql, timeout });
+      return rows as unknown as Row[];
+    },
+    // A polite end would queue behind a query that has timed out.
+    close: () => Promise.resolve(connection.destroy()),
+  };
+};

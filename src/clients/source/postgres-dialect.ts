@@ -1,0 +1,68 @@
+import type { CatalogTable } from '../../rules/source/catalog';
+import { type Dialect, flags, type Row } from './dialect';
+
+type ColumnJson = [id: number, name: string, type: string, keyPosition: number | null, ...flags: number[]];
+
+const quoteName = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+
+/** An E string reads the same whatever `standard_conforming_strings` says. */
+const quoteText = (text: string): string => `E'${text.replace(/['\\]/g, '$&$&')}'`;
+
+/**
+ * `pg_attribute` needs no grant, unlike `information_schema`. A row for each table keeps the reply small.
+ * Partitions are listed too, since a stream can take either them or their parent.
+ */
+function catalogQuery(schemas: readonly string[] | undefined): string {
+  const chosen = schemas
+    ? `n.nspname = ANY (ARRAY[${schemas.map(quoteText).join(', ')}]::name[])`
+    : `n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'`;
+  return `SELECT n.nspname::text AS schema_name, c.relname::text AS table_name, c.oid::text AS id, (
+  SELECT json_agg(json_build_array(
+    a.attnum, a.attname, format_type(a.atttypid, a.atttypmod), array_position(k.conkey, a.attnum),
+    (a.attnotnull OR t.typnotnull)::int, (a.atthasdef OR t.typdefault IS NOT NULL)::int,
+    a.atthasmissing::int, (a.attgenerated <> '' OR a.attidentity <> '')::int
+  ) ORDER BY a.attnum)
+  FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
+  WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+)::text AS table_columns
+FROM pg_catalog.pg_class c
+JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+LEFT JOIN pg_catalog.pg_constraint k ON k.conrelid = c.oid AND k.contype = 'p'
+WHERE c.relkind IN ('r', 'p') AND c.relpersistence = 'p' AND ${chosen}
+ORDER BY 1, 2`;
+}
+
+function catalogTable([schema, table, id, json]: Row): CatalogTable {
+  const columns = JSON.parse(json ?? '[]') as ColumnJson[];
+  return {
+    schema: schema ?? '',
+    table: table ?? '',
+    id: Number(id),
+    primaryKey: columns
+      .filter(([, , , position]) => position !== null)
+      .sort((a, b) => Number(a[3]) - Number(b[3]))
+      .map(([, name]) => name),
+    columns: columns.map(([id, name, type, , notNull, hasDefault, filledOnAdd, generated]) => ({
+      name,
+      type,
+      id,
+      ...flags({ notNull, hasDefault, filledOnAdd, generated }),
+    })),
+  };
+}
+
+export const postgresDialect: Dialect = {
+  quoteName,
+  // An untyped literal takes the column's type, so the key's index is used.
+  keyLiteral: ({ type }, text) => quoteText(type === 'bytea' ? `\\x${text}` : text),
+  holdsValue: ({ name, type }) =>
+    // IS NOT NULL would look inside a composite value. Datastream sends NaN as NULL.
+    /^numeric(\(.*\))?$/.test(type)
+      ? `num_nonnulls(nullif(${quoteName(name)}, 'NaN'))`
+      : `num_nonnulls(${quoteName(name)})`,
+  // The statements of one message share a transaction. With row security off, a policy fails the query instead of hiding rows.
+  guarded: (select, timeoutMs) =>
+    `SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = ${timeoutMs}; SET LOCAL row_security = off; ${select}`,
+  catalogQuery,
+  catalogTables: (rows) => rows.map(catalogTable),
+};

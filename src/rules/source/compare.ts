@@ -1,0 +1,88 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Catalog, type CatalogColumn, type CatalogTable, sourceKey, type SourceTable } from './catalog';
+import type { Change } from './hint';
+import { isShadowTable } from './shadow-tables';
+
+export interface ChangedTable extends SourceTable {
+  /** Absent for a new table. */
+  readonly before?: CatalogTable;
+  /** Absent for a table that is gone. */
+  readonly after?: CatalogTable;
+}
+
+/** What tells one shape of a table from another. Defaults and NOT NULL come and go without touching a row. */
+function shapeOf(table: CatalogTable | undefined): unknown {
+  return table && [table.id, table.primaryKey, table.columns.map(({ id, name, type }) => [id, name, type])];
+}
+
+/** The tables that are new, gone or of another shape. */
+export function changedTables(before: Catalog, after: Catalog): ChangedTable[] {
+  const pairs = new Map<string, ChangedTable>();
+  for (const old of before.tables) {
+    pairs.set(sourceKey(old), { schema: old.schema, table: old.table, before: old });
+  }
+  for (const now of after.tables) {
+    pairs.set(sourceKey(now), {
+      ...pairs.get(sourceKey(now)),
+      schema: now.schema,
+      table: now.table,
+      after: now,
+    });
+  }
+  return [...pairs.values()].filter(
+    (pair) => !isShadowTable(pair.table) && !isDeepStrictEqual(shapeOf(pair.before), shapeOf(pair.after)),
+  );
+}
+
+/** A longer limit on text changes neither a value nor BigQuery's type. */
+function onlyLengthened(before: string, after: string): boolean {
+  const limitOf = (type: string): number => {
+    const match = /^(?:text|character varying|varchar)(?:\((\d+)\))?$/.exec(type);
+    return match ? Number(match[1] ?? Infinity) : NaN;
+  };
+  return limitOf(after) >= limitOf(before);
+}
+
+/**
+ * The changes that turn one shape of a table into the other.
+ * @param logged MySQL's catalog shows a rename as a drop and an add; only its DDL tells them apart.
+ */
+export function catalogChanges(
+  before: CatalogTable,
+  after: CatalogTable,
+  logged: readonly Change[],
+): Change[] {
+  const has = (table: CatalogTable, name: string): boolean =>
+    table.columns.some((column) => column.name.toLowerCase() === name.toLowerCase());
+  const formerName = (name: string): string =>
+    logged.reduceRight(
+      (current, change) => (change.kind === 'rename' && change.column === current ? change.from : current),
+      name,
+    );
+  const formerOf = ({ id, name }: CatalogColumn): CatalogColumn | undefined => {
+    if (id !== undefined) return before.columns.find((old) => old.id === id);
+    const former = has(before, name) || has(after, formerName(name)) ? name : formerName(name);
+    return before.columns.find((old) => old.name.toLowerCase() === former.toLowerCase());
+  };
+
+  const changes: Change[] = [];
+  const newNames = new Map<string, string>();
+  for (const now of after.columns) {
+    const old = formerOf(now);
+    const column = now.name;
+    if (!old) {
+      changes.push({ kind: 'add', column, fill: 'unknown' });
+      continue;
+    }
+    newNames.set(old.name, column);
+    if (old.name.toLowerCase() !== column.toLowerCase())
+      changes.push({ kind: 'rename', column, from: old.name });
+    if (old.type !== now.type && !onlyLengthened(old.type, now.type))
+      changes.push({ kind: 'retype', column });
+  }
+  const drops = before.columns
+    .filter(({ name }) => !newNames.has(name))
+    .map(({ name }): Change => ({ kind: 'drop', column: name }));
+  const rekeyed = before.primaryKey.join('\0').toLowerCase() !== after.primaryKey.join('\0').toLowerCase();
+  return [...drops, ...changes, ...(rekeyed ? [{ kind: 'rekey' as const }] : [])];
+}

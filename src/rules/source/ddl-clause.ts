@@ -1,0 +1,134 @@
+import { parseSql, SqlSyntaxError } from '../../sql/parser';
+import { keyword, nameOf, skipKeywords, splitAt, type Token, withoutStrings } from './ddl-tokens';
+import type { Change, Fill } from './hint';
+import type { Engine } from './settings';
+
+/** The parts of the parser's tree that tell what a new column holds. */
+interface Expression {
+  readonly Value?: { readonly value: unknown };
+  readonly Nested?: Expression;
+  readonly Cast?: { readonly expr: Expression };
+  readonly UnaryOp?: { readonly expr: Expression };
+}
+
+interface ColumnOption {
+  readonly Default?: Expression;
+  readonly Generated?: { readonly generation_expr: Expression | null };
+  readonly PrimaryKey?: unknown;
+}
+
+interface ColumnDefinition {
+  readonly data_type: string | { readonly Custom?: unknown };
+  readonly options: readonly { readonly option: string | ColumnOption }[];
+}
+
+interface AlterTable {
+  readonly AlterTable?: {
+    readonly operations: readonly { readonly AddColumn?: { readonly column_def: ColumnDefinition } }[];
+  };
+}
+
+const CONSTRAINTS = ['CONSTRAINT', 'UNIQUE', 'FOREIGN', 'CHECK', 'PRIMARY'];
+
+/** What else can follow ADD, DROP, ALTER or RENAME. PostgreSQL allows a column named `key` or `index`. */
+const NOT_A_COLUMN: Record<Engine, readonly string[]> = {
+  postgres: CONSTRAINTS,
+  mysql: [...CONSTRAINTS, 'INDEX', 'KEY', 'FULLTEXT', 'SPATIAL', 'PARTITION'],
+};
+
+const SERIAL = /^(small|big)?serial[248]?$/;
+const UNREADABLE: Change[] = [{ kind: 'unreadable' }];
+
+function parseColumn(engine: Engine, tokens: readonly Token[]): ColumnDefinition | undefined {
+  const sql = `ALTER TABLE t ADD COLUMN c ${withoutStrings(tokens)}`;
+  try {
+    const [statement] = parseSql(engine === 'postgres' ? 'postgresql' : 'mysql', sql) as AlterTable[];
+    return statement?.AlterTable?.operations[0]?.AddColumn?.column_def;
+  } catch (error) {
+    if (error instanceof SqlSyntaxError) return undefined;
+    throw error;
+  }
+}
+
+function fillOfDefault(expression: Expression): Fill {
+  const inner = expression.Nested ?? expression.Cast?.expr ?? expression.UnaryOp?.expr;
+  if (inner) return fillOfDefault(inner);
+  if (!expression.Value) return 'computed';
+  return expression.Value.value === 'Null' ? 'null' : 'value';
+}
+
+function fillOf(engine: Engine, { data_type: type, options }: ColumnDefinition): Fill {
+  if (options.some(({ option }) => option === 'NotNull')) return 'value';
+  for (const { option } of options) {
+    if (typeof option === 'string') continue;
+    if (option.PrimaryKey) return 'value';
+    if (option.Generated) return option.Generated.generation_expr ? 'computed' : 'value';
+    if (option.Default) return fillOfDefault(option.Default);
+  }
+  // A type that the parser does not know can be a domain with a default of its own.
+  return engine === 'postgres' && typeof type === 'object' && type.Custom ? 'unknown' : 'null';
+}
+
+function hasKeywords(tokens: readonly Token[], ...phrase: string[]): boolean {
+  return tokens.some((_, at) => phrase.every((word, offset) => keyword(tokens[at + offset]) === word));
+}
+
+function addColumn(engine: Engine, [name, ...definition]: readonly Token[]): Change[] {
+  const column = nameOf(engine, name);
+  if (column === undefined) return UNREADABLE;
+  const type = keyword(definition[0]).toLowerCase();
+  const parsed = parseColumn(engine, definition);
+  const counts = SERIAL.test(type) || hasKeywords(definition, 'AUTO_INCREMENT');
+  const fill = counts ? 'value' : parsed ? fillOf(engine, parsed) : 'unknown';
+  const added: Change = { kind: 'add', column, fill, type };
+  return hasKeywords(definition, 'PRIMARY', 'KEY') ? [added, { kind: 'rekey' }] : [added];
+}
+
+function add(engine: Engine, tokens: readonly Token[]): Change[] {
+  if (tokens[0]?.text !== '(') return addColumn(engine, tokens);
+  // MySQL's ADD (a int, b int), which the parser refuses.
+  const list = tokens.slice(1, tokens.at(-1)?.text === ')' ? -1 : undefined);
+  return splitAt(',', list).flatMap((item) =>
+    NOT_A_COLUMN[engine].includes(keyword(item[0])) ? keyChange(item) : addColumn(engine, item),
+  );
+}
+
+function keyChange(tokens: readonly Token[]): Change[] {
+  return hasKeywords(tokens, 'PRIMARY', 'KEY') ? [{ kind: 'rekey' }] : [];
+}
+
+function rename(from: string, column: string | undefined): Change[] {
+  return column === undefined ? UNREADABLE : [{ kind: 'rename', column, from }];
+}
+
+/** What one clause of ALTER TABLE does to columns and keys. Indexes, owners and the like give nothing. */
+export function changesInClause(engine: Engine, [first, ...rest]: readonly Token[]): Change[] {
+  const verb = keyword(first);
+  if (!['ADD', 'DROP', 'ALTER', 'RENAME', 'MODIFY', 'CHANGE'].includes(verb)) return [];
+  if (NOT_A_COLUMN[engine].includes(keyword(rest[0]))) return keyChange(rest);
+  if (verb === 'ADD' && keyword(rest[0]) === 'EXCLUDE' && hasKeywords(rest, 'WITH')) return [];
+
+  const named = skipKeywords(rest, 'COLUMN');
+  const tokens = keyword(named[0]) === 'IF' ? skipKeywords(named, 'IF', 'NOT', 'EXISTS') : named;
+  if (verb === 'ADD') return add(engine, tokens);
+
+  const column = nameOf(engine, tokens[0]);
+  if (column === undefined) return UNREADABLE;
+  switch (verb) {
+    case 'DROP':
+      return [{ kind: 'drop', column }];
+    case 'RENAME':
+      // Without TO in second place, it is the table that is renamed.
+      return keyword(tokens[1]) === 'TO' ? rename(column, nameOf(engine, tokens[2])) : [];
+    case 'CHANGE': {
+      const newName = nameOf(engine, tokens[1]);
+      return newName === column ? [{ kind: 'retype', column }] : rename(column, newName);
+    }
+    case 'MODIFY':
+      return [{ kind: 'retype', column }];
+    default:
+      return keyword(skipKeywords(tokens.slice(1), 'SET', 'DATA')[0]) === 'TYPE'
+        ? [{ kind: 'retype', column }]
+        : [];
+  }
+}

@@ -1,0 +1,150 @@
+import type { TableResource } from '../table';
+import { type CatalogColumn, type CatalogTable, suspectColumns } from './catalog';
+import { canHoldZeroDate, isCarried } from './column-types';
+import { catalogChanges } from './compare';
+import { type Finding, finding, type Rule } from './findings';
+import { type Change, changesOf, type Fill, type Hint } from './hint';
+import type { Engine } from './settings';
+
+export type { Finding };
+
+/** What a look at the rows showed for one column. */
+export type Observation = 'no-null-rows' | 'source-has-values' | 'source-is-null';
+
+/** All that is known about one table. */
+export interface Evidence {
+  readonly engine: Engine;
+  readonly hints: readonly Hint[];
+  /** The table at the last look and now. Absent if the source cannot be queried. */
+  readonly catalog?: { readonly before?: CatalogTable; readonly after?: CatalogTable };
+  readonly warehouse: TableResource;
+  readonly appendOnly: boolean;
+  /** By the column's name at the source. */
+  readonly observed?: ReadonlyMap<string, Observation>;
+}
+
+const WITHOUT_CATALOG: Record<Fill, Rule> = {
+  value: 'filled-on-add',
+  computed: 'likely-filled',
+  null: 'added-as-null',
+  unknown: 'no-access',
+};
+
+const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
+
+/** The fill that every logged ADD of the column agrees on. One of them may have been rolled back. */
+function loggedFill(column: string, logged: readonly Change[]): Fill {
+  const [fill = 'unknown', ...others] = logged.flatMap((change) =>
+    change.kind === 'add' && sameName(change.column, column) ? [change.fill] : [],
+  );
+  const retyped = logged.some((change) => change.kind === 'retype' && sameName(change.column, column));
+  return !retyped && others.every((other) => other === fill) ? fill : 'unknown';
+}
+
+/** A default proves nothing, and neither does the lack of one: both can change after the column is added. */
+function ruleForNewColumn(engine: Engine, column: CatalogColumn, fill: Fill): Rule {
+  if (canHoldZeroDate(engine, column.type) && column.notNull) return 'cannot-tell';
+  if (column.filledOnAdd || column.notNull) return 'filled-on-add';
+  if (fill === 'value' && column.hasDefault) return 'filled-on-add';
+  return fill === 'null' && !column.hasDefault && !column.generated ? 'added-as-null' : 'cannot-tell';
+}
+
+function alertFor(change: Change): Finding[] {
+  if (change.kind === 'drop') return [finding('column-dropped', change.column)];
+  if (change.kind === 'retype') return [finding('type-changed', change.column)];
+  return change.kind === 'rekey' ? [finding('key-changed')] : [];
+}
+
+/** The catalog says what happened. The logs only add what it cannot show. */
+function fromCatalog({ engine, catalog = {} }: Evidence, logged: readonly Change[]): Finding[] {
+  const { before, after } = catalog;
+  if (!after) return before ? [finding('table-gone')] : [];
+  const existed = (name: string): boolean => before?.columns.some((old) => sameName(old.name, name)) ?? false;
+  const arrived = (name: string, rule: (column: CatalogColumn) => Rule): Finding[] =>
+    after.columns
+      .filter((column) => column.name === name)
+      .map((column) => finding(existed(name) ? 'name-reused' : rule(column), name));
+
+  if (!before) {
+    const suspects = suspectColumns(after);
+    return after.columns
+      .filter(
+        (column) =>
+          suspects.includes(column) ||
+          logged.some((change) => 'column' in change && sameName(change.column, column.name)),
+      )
+      .map(({ name }) => finding('cannot-tell', name));
+  }
+  if (before.id !== after.id) return [finding('table-replaced')];
+
+  const changes = catalogChanges(before, after, logged);
+  const remains = (name: string): boolean => after.columns.some((column) => sameName(column.name, name));
+  // MySQL's columns have no id, so one that was dropped and added again looks unchanged.
+  const replaced = (engine === 'mysql' ? logged : []).flatMap((change) =>
+    change.kind === 'drop' && existed(change.column) && remains(change.column)
+      ? [finding('name-reused', change.column)]
+      : [],
+  );
+  return replaced.concat(
+    changes.flatMap((change) => {
+      if (change.kind === 'add') {
+        return arrived(change.column, (column) =>
+          ruleForNewColumn(engine, column, loggedFill(column.name, logged)),
+        );
+      }
+      if (change.kind === 'rename') {
+        return arrived(change.column, ({ notNull }) => (notNull ? 'renamed' : 'cannot-tell'));
+      }
+      return change.kind === 'drop' && remains(change.column) ? [] : alertFor(change);
+    }),
+  );
+}
+
+function fromLogs(logged: readonly Change[]): Finding[] {
+  const last = (kind: Change['kind']): number => logged.findLastIndex((change) => change.kind === kind);
+  if (last('copy') > last('swap')) return [finding('copy-in-progress')];
+  const findings = logged.flatMap((change) => {
+    if (change.kind === 'add')
+      return finding(WITHOUT_CATALOG[loggedFill(change.column, logged)], change.column);
+    if (change.kind === 'rename') return finding('renamed', change.column);
+    return change.kind === 'unreadable' ? finding('no-access') : alertFor(change);
+  });
+  return [...new Map(findings.map((found) => [`${found.rule} ${found.column}`, found])).values()];
+}
+
+function typeOf(column: string, { catalog }: Evidence, logged: readonly Change[]): string {
+  const added = logged.filter((change) => change.kind === 'add').findLast((add) => add.column === column);
+  return catalog?.after?.columns.find(({ name }) => name === column)?.type ?? added?.type ?? '';
+}
+
+/** Why no backfill can mend this table. */
+function obstacle({ appendOnly, warehouse, catalog }: Evidence): Rule | undefined {
+  if (appendOnly) return 'append-only';
+  const keyed = warehouse.tableConstraints?.primaryKey?.columns?.length;
+  return keyed && catalog?.after?.primaryKey.length !== 0 ? undefined : 'no-primary-key';
+}
+
+/**
+ * Asks of each changed column whether rows that are NULL in BigQuery hold a value at the source.
+ * Call it again with `observed` for the columns that it marks `repair` or `sample`. The result is never empty.
+ */
+export function decide(evidence: Evidence): Finding[] {
+  const logged = changesOf(evidence.hints);
+  const findings = evidence.catalog ? fromCatalog(evidence, logged) : fromLogs(logged);
+  if (findings.length === 0) return [finding('no-change')];
+
+  // A backfill writes NULL over a dropped column, and cannot write a retyped one.
+  const unsettled = findings.some(({ action, rule }) => action === 'person' && rule !== 'no-access');
+  return findings.map((first) => {
+    const { action, column } = first;
+    if (column === undefined || (action !== 'repair' && action !== 'sample')) return first;
+    const seen = evidence.observed?.get(column);
+    const found =
+      seen && (seen !== 'source-has-values' || action === 'sample') ? finding(seen, column) : first;
+    if (found.action !== 'repair') return found;
+    if (!isCarried(evidence.engine, typeOf(column, evidence, logged)))
+      return finding('unsupported-type', column);
+    const blocked = obstacle(evidence) ?? (unsettled ? 'held-back' : undefined);
+    return blocked ? finding(blocked, column) : found;
+  });
+}

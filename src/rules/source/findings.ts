@@ -1,0 +1,94 @@
+export interface Finding {
+  /**
+   * `repair` and `sample` ask for an observation: a look at BigQuery, and for `sample` at the source too.
+   * `wait` means that the change has not reached the table yet, so its hints must be kept.
+   */
+  readonly action: 'repair' | 'sample' | 'harmless' | 'person' | 'wait';
+  /** A stable id. */
+  readonly rule: string;
+  /** Why, and for a person what to do. */
+  readonly reason: string;
+  /** The column's name at the source. */
+  readonly column?: string;
+}
+
+const REBUILD = 'pause the stream, re-create the BigQuery table with its policy tags, resume and backfill';
+
+const FINDINGS = {
+  'filled-on-add': [
+    'repair',
+    'The source gave its existing rows a value, and Datastream sent no event for them.',
+  ],
+  'likely-filled': [
+    'repair',
+    'The statement gives existing rows a computed value, and the source cannot be asked to confirm it.',
+  ],
+  renamed: [
+    'repair',
+    'The column was renamed, so in BigQuery older rows hold its values under the old name.',
+  ],
+  'source-has-values': ['repair', 'Rows that are NULL in BigQuery hold a value at the source.'],
+  'cannot-tell': ['sample', 'Neither the catalog nor the logs tell what the existing rows hold.'],
+  'added-as-null': [
+    'harmless',
+    'The column was added without a value, so older rows are NULL on both sides.',
+  ],
+  'source-is-null': ['harmless', 'The sampled rows that are NULL in BigQuery are NULL at the source too.'],
+  'no-null-rows': ['harmless', 'No row in BigQuery lacks a value in this column.'],
+  'no-change': ['harmless', 'No change to a column or a key was found that affects the rows in BigQuery.'],
+  'copy-in-progress': [
+    'wait',
+    'An online schema change has altered its copy of the table, but not yet swapped it in.',
+  ],
+  'type-changed': [
+    'person',
+    `The column's type changed. Datastream keeps the old type in BigQuery and may discard rows that no longer fit. Check the stream for unsupported events; if there are any, ${REBUILD}.`,
+  ],
+  'column-dropped': [
+    'person',
+    'The column was dropped at the source. BigQuery keeps its old values and gets NULL for each row that changes or is backfilled. Copy the values if you need them, and move readers off the column.',
+  ],
+  'name-reused': [
+    'person',
+    'Another column took this name at the source, so older rows in BigQuery show the values of the former one. Copy those if you need them, then backfill the table.',
+  ],
+  'key-changed': [
+    'person',
+    `The primary key changed, which Datastream does not follow. To mend it, ${REBUILD}.`,
+  ],
+  'table-gone': [
+    'person',
+    'The table is gone from the source catalog, so its copy in BigQuery no longer changes. If it was dropped or renamed, retire the copy; otherwise restore the grant on it.',
+  ],
+  'table-replaced': [
+    'person',
+    `The table was dropped and created again at the source, so BigQuery may hold rows that no longer exist. To mend it, ${REBUILD}.`,
+  ],
+  'no-primary-key': [
+    'person',
+    `Older rows lack this column's values, but the table has no primary key, so a backfill would add every row a second time. Give the source table a key, then ${REBUILD}.`,
+  ],
+  'append-only': [
+    'person',
+    "Older rows lack this column's values, but the stream is append-only, so a backfill would add every row again and leave the old ones NULL. Backfill by hand if readers take the latest row of each key; otherwise supply the value in a view.",
+  ],
+  'unsupported-type': [
+    'person',
+    "Datastream does not carry this column's type, so no backfill can fill it. Expose the value in a column of a supported type, such as text.",
+  ],
+  'held-back': [
+    'person',
+    "Older rows lack this column's values, but the table has another change that a backfill could make worse. Settle that one, then backfill the table.",
+  ],
+  'no-access': [
+    'person',
+    'The logged statement does not tell what older rows hold, and the source cannot be asked. Compare a few old rows with BigQuery, and backfill the table if they differ.',
+  ],
+} as const satisfies Record<string, readonly [Finding['action'], string]>;
+
+export type Rule = keyof typeof FINDINGS;
+
+export function finding(rule: Rule, column?: string): Finding {
+  const [action, reason] = FINDINGS[rule];
+  return { action, rule, reason, ...(column !== undefined && { column }) };
+}

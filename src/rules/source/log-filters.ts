@@ -1,0 +1,51 @@
+import { engineOf, parseInstance, type SourceSettings } from './settings';
+
+export const SCHEMA_CHANGED_EVENT = 'BIGQUERY_WRITER_TABLE_SCHEMA_CHANGED';
+
+const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
+const all = (...terms: string[]): string => `(${terms.join(' AND ')})`;
+const any = (...terms: string[]): string => `(${terms.join(' OR ')})`;
+
+/** Tables that Datastream's service agent creates or changes, by any method. */
+export const WAREHOUSE_LOG_FILTER = all(
+  'protoPayload.serviceName="bigquery.googleapis.com"',
+  'protoPayload.authenticationInfo.principalEmail:"@gcp-sa-datastream.iam.gserviceaccount.com"',
+  any('protoPayload.metadata.tableChange:*', 'protoPayload.metadata.tableCreation:*'),
+);
+
+const POSTGRES_DDL = any(
+  'protoPayload.request.command="ALTER TABLE"',
+  all(
+    'logName:"postgres.log"',
+    // A line with no prefix continues a message of the older format, which has one entry a line.
+    any('textPayload=~"(?i)[^a-z]alter[^a-z]+table[^a-z]"', 'NOT textPayload:",user="'),
+  ),
+);
+
+const MYSQL_DDL = any('protoPayload.request.cmd="alter_table"', 'protoPayload.request.cmd="rename_table"');
+
+/** A stream's schema changes. A name that is known only at deploy time selects those of every stream. */
+export function activityLogFilter(stream: string): string {
+  const id = /\/streams\/([^/]+)$/.exec(stream)?.[1];
+  return all(
+    'resource.type="datastream.googleapis.com/Stream"',
+    ...(id ? [`resource.labels.stream_id=${quoted(id)}`] : []),
+    `jsonPayload.event_code=${quoted(SCHEMA_CHANGED_EVENT)}`,
+  );
+}
+
+function instanceTerm(name: string): string {
+  const instance = parseInstance(name);
+  if (!instance) {
+    return any('resource.type="cloudsql_database"', 'resource.type="alloydb.googleapis.com/Instance"');
+  }
+  return instance.service === 'alloydb'
+    ? `resource.labels.cluster_id=${quoted(instance.id)}`
+    : `resource.labels.database_id=${quoted(`${instance.project}:${instance.id}`)}`;
+}
+
+/** A source's DDL, for a sink in its own project. Undefined if the source names no instance. */
+export function sourceLogFilter(source: SourceSettings): string | undefined {
+  if (source.instance === undefined) return undefined;
+  return all(instanceTerm(source.instance), engineOf(source) === 'postgres' ? POSTGRES_DDL : MYSQL_DDL);
+}

@@ -1,0 +1,149 @@
+import { type DatabaseAudit, labelOf, type LogEntry, projectOf } from './log-entry';
+import type { Engine, Instance } from './settings';
+
+/** A statement put together from a database's log. It holds literals, so it stays in memory. */
+export interface LoggedStatement {
+  /** The first of its entries. */
+  readonly entry: LogEntry;
+  readonly instance: Instance;
+  readonly engine: Engine;
+  readonly database?: string;
+  readonly sql: string;
+  readonly incomplete: boolean;
+  /** The tables that the log itself names. */
+  readonly tables: readonly { readonly schema?: string; readonly table: string }[];
+  readonly session?: string;
+  readonly failed?: boolean;
+}
+
+interface Chunk {
+  readonly entry: LogEntry;
+  readonly audit: DatabaseAudit;
+}
+
+const POSTGRES_LINE =
+  /^(?<time>\d{4}-[^[\n]*)?\[(?<session>\d+)\]: \[[\d-]+\] db=(?<database>[^\n]*?),user=[^\n]*? (?<level>[A-Z]+): +(?:\[[\w.]+:\d+\] +)?/;
+const STATEMENT_START = /^(?:duration: [\d.]+ ms +)?(?:statement|execute [^:\n]*): /;
+
+function instanceOf(entry: LogEntry): Instance | undefined {
+  const cluster = labelOf(entry, 'cluster_id');
+  if (cluster) return { service: 'alloydb', project: projectOf(entry), id: cluster };
+  const [, project, id] = /^(.+):([^:]+)$/.exec(labelOf(entry, 'database_id') ?? '') ?? [];
+  return project && id ? { service: 'cloudsql', project, id } : undefined;
+}
+
+function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): T[][] {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = JSON.stringify(keyOf(item));
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}
+
+function tablesNamedBy({ object, objects = [] }: DatabaseAudit): LoggedStatement['tables'] {
+  const [, schema, table] = /^([^."]+)\.([^."]+)$/.exec(object ?? '') ?? [];
+  if (table) return [{ schema, table }];
+  return objects.flatMap(({ db, name, objType }) =>
+    name && objType === 'TABLE' ? [{ schema: db, table: name }] : [],
+  );
+}
+
+/** Joins chunks as far as the first that is missing: past a gap, nothing tells a literal from a name. */
+function joinChunks(chunks: readonly Chunk[]): LoggedStatement[] {
+  const byIndex = new Map(chunks.map((chunk) => [Number(chunk.audit.chunkIndex ?? 1), chunk]));
+  const first = byIndex.get(1) ?? chunks[0];
+  const instance = first && instanceOf(first.entry);
+  if (!first || !instance) return [];
+  const { entry, audit } = first;
+  if (audit.status !== undefined && !audit.status.startsWith('success')) return [];
+
+  const texts: string[] = [];
+  for (let next = byIndex.get(1); next; next = byIndex.get(texts.length + 1)) {
+    texts.push(next.audit.statement ?? next.audit.query ?? '');
+  }
+  return [
+    {
+      entry,
+      instance,
+      engine: audit['@type']?.endsWith('.MysqlAuditEntry') ? 'mysql' : 'postgres',
+      database: audit.database,
+      sql: texts.join(''),
+      incomplete: texts.length < Number(audit.chunkCount ?? 1),
+      tables: tablesNamedBy(audit),
+    },
+  ];
+}
+
+function auditedStatements(entries: readonly LogEntry[]): LoggedStatement[] {
+  const chunks = entries.flatMap((entry) => {
+    const audit = entry.protoPayload?.request;
+    return audit && /\.(Pg|Mysql)AuditEntry$/.test(audit['@type'] ?? '') ? [{ entry, audit }] : [];
+  });
+  return groupBy(chunks, ({ entry, audit }) =>
+    Number(audit.chunkCount ?? 1) > 1
+      ? [
+          instanceOf(entry),
+          audit.databaseSessionId ?? audit.threadId,
+          audit.statementId ?? audit.queryId,
+          audit.substatementId,
+        ]
+      : [entry.timestamp, entry.insertId, audit],
+  ).flatMap(joinChunks);
+}
+
+/** One instance's `postgres.log`. Its older format has no time in the prefix, and makes an entry of each line. */
+function statementsInLines(lines: readonly LogEntry[]): LoggedStatement[] {
+  const statements: LoggedStatement[] = [];
+  let continued = false;
+  for (const entry of lines) {
+    const text = entry.textPayload ?? '';
+    const prefix = POSTGRES_LINE.exec(text);
+    if (!prefix) {
+      const open = continued && text.startsWith('\t') ? statements.pop() : undefined;
+      if (open) statements.push({ ...open, sql: `${open.sql}\n${text.slice(1)}` });
+      continue;
+    }
+    const { time, session, database, level } = prefix.groups ?? {};
+    const message = text.slice(prefix[0].length);
+    const failed = level === 'STATEMENT';
+    const start = failed ? '' : STATEMENT_START.exec(message)?.[0];
+    const instance = instanceOf(entry);
+    continued = false;
+    if (start === undefined || !instance) continue;
+    continued = time === undefined;
+    statements.push({
+      entry,
+      instance,
+      engine: 'postgres',
+      database,
+      sql: message.slice(start.length),
+      incomplete: continued,
+      tables: [],
+      session,
+      ...(failed && { failed }),
+    });
+  }
+  return statements;
+}
+
+/** Pads the fraction, which Cloud Logging trims, so that times sort as text down to the nanosecond. */
+function sortableTime({ timestamp }: LogEntry): string {
+  return timestamp.replace(/(?:\.(\d*))?Z$/, (_, fraction: string = '') => `.${fraction.padEnd(9, '0')}`);
+}
+
+function serverLogStatements(entries: readonly LogEntry[]): LoggedStatement[] {
+  const lines = entries.filter(({ logName }) => logName.endsWith('postgres.log'));
+  const unique = groupBy(lines, (line) => [line.timestamp, line.insertId, line.textPayload]).flatMap(
+    (copies) => copies.slice(0, 1),
+  );
+  const ordered = unique.sort((a, b) => sortableTime(a).localeCompare(sortableTime(b), 'en'));
+  return groupBy(ordered, instanceOf).flatMap(statementsInLines);
+}
+
+/** The statements in pgAudit, MySQL audit and `log_statement` entries, in whatever order those came. */
+export function loggedStatements(entries: readonly LogEntry[]): LoggedStatement[] {
+  return [...auditedStatements(entries), ...serverLogStatements(entries)];
+}
