@@ -76,11 +76,15 @@ export class ApiServer {
   }
 
   private refusal(error: unknown): Reply {
-    if (error instanceof GoogleError) return jsonReply(error.code, error.body);
+    if (error instanceof GoogleError) return errorReply(error);
     // A fault in the sandbox or in a test's hook must fail the test, and not pass for an outage.
     this.clock.track(Promise.reject(error as Error));
     return this.refusal(new GoogleError(500, `The sandbox failed: ${String(error)}`));
   }
+}
+
+export function errorReply(error: GoogleError): Reply {
+  return jsonReply(error.code, error.body);
 }
 
 function jsonReply(status: number, body: object): Reply {

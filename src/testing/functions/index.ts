@@ -1,0 +1,33 @@
+import type { DecisionRecord } from '../../rules/records';
+import type { RunningCloud } from '../core/start-cloud';
+import type { StorageService } from '../storage';
+import { DeployedFunction, type Platform } from './deployed-function';
+import type { Environments } from './environments';
+import { unpack } from './unpack';
+
+/** The stack's functions, and the decision records that they write. */
+export class Functions {
+  readonly records: DecisionRecord[] = [];
+  readonly all: readonly DeployedFunction[];
+
+  constructor(cloud: RunningCloud, storage: StorageService, environments: Environments, directory: string) {
+    const platform: Platform = {
+      cloud,
+      environments,
+      onRecord: (record) => this.records.push(record),
+      build: (bucket, object) => {
+        const zip = storage.read(bucket, object);
+        if (!zip) throw new Error(`A function's source, gs://${bucket}/${object}, is not in the stack`);
+        return unpack(zip, directory);
+      },
+    };
+    this.all = cloud.resources
+      .ofType('google_cloudfunctions2_function')
+      .map(({ values }) => new DeployedFunction(platform, values));
+    cloud.onStop(async () => void (await Promise.all(this.all.map((each) => each.stop()))));
+  }
+
+  at(url: string): DeployedFunction | undefined {
+    return this.all.find((each) => each.serves(url));
+  }
+}

@@ -1,0 +1,6 @@
+export type { SandboxRequest } from './core/api-server';
+export type { LogEntry } from './core/cloud';
+export type { UnverifiedFacts } from './core/unverified-facts';
+export type { Faults, RequestFault } from './faults';
+export type { Delivery } from './pubsub';
+export { Sandbox, type SandboxOptions } from './sandbox';

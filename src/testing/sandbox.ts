@@ -1,0 +1,211 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { IConstruct } from 'constructs';
+import type { DecisionRecord } from '../rules/records';
+import { BigQueryService } from './bigquery';
+import type { SandboxRequest } from './core/api-server';
+import { ADMINISTRATOR, type Block, type LogEntry, type Resource } from './core/cloud';
+import { type RunningCloud, startCloud } from './core/start-cloud';
+import type { UnverifiedFacts } from './core/unverified-facts';
+import { text } from './core/values';
+import { FaultInjector } from './fault-injector';
+import type { Faults } from './faults';
+import { Functions } from './functions';
+import { Environments, preload } from './functions/environments';
+import { PubSubService } from './pubsub';
+import { startScheduler } from './scheduler';
+import { serveSecrets } from './secrets';
+import { resourcesOfConstruct } from './stack/from-construct';
+import { resourcesOfState } from './stack/from-state';
+import { tagClasses } from './stack/tag-classes';
+import { StorageService } from './storage';
+
+export interface SandboxOptions {
+  /**
+   * The time at which the sandbox's clock starts.
+   * @default - the real time
+   */
+  readonly now?: Date;
+  /**
+   * Values of Terraform variables, by name.
+   * @default - each variable's default
+   */
+  readonly variables?: Readonly<Record<string, unknown>>;
+  /**
+   * Which way to play what Google's documentation leaves open.
+   * @default - the likelier outcome of each
+   */
+  readonly facts?: UnverifiedFacts;
+}
+
+/** Runs a stack's functions against a stand-in for Google Cloud, on loopback. See docs/sandbox.md. */
+export class Sandbox {
+  /** Serves Google's REST paths. A call without a token is an administrator's; a bearer token is an email to act as. */
+  readonly url: string;
+  /** The API calls so far, in the order of their answers. */
+  readonly requests: readonly SandboxRequest[];
+  /** The decision records so far. */
+  readonly records: readonly DecisionRecord[];
+  /** Every log entry so far, whether or not a sink took it. */
+  readonly logs: readonly LogEntry[];
+  /** Stages failures. */
+  readonly faults: Faults;
+
+  private readonly bigquery: BigQueryService;
+  private readonly environments: Environments;
+  private readonly classes: ReadonlyMap<string, string>;
+  private lastTarget: number;
+  private stopping?: Promise<void>;
+
+  private constructor(
+    private readonly cloud: RunningCloud,
+    private readonly directory: string,
+  ) {
+    this.environments = new Environments(cloud, directory);
+    const functions = new Functions(cloud, new StorageService(cloud), this.environments, directory);
+    const pubsub = new PubSubService(cloud, functions);
+    cloud.router.destinations.set('pubsub.googleapis.com', pubsub.sinkDestination);
+    serveSecrets(cloud);
+    this.bigquery = new BigQueryService(cloud);
+
+    this.url = cloud.url;
+    this.requests = cloud.api.requests;
+    this.records = functions.records;
+    this.logs = cloud.entries;
+    this.faults = new FaultInjector(cloud, functions, pubsub, startScheduler(cloud, functions));
+    this.classes = tagClasses(cloud.resources);
+    this.lastTarget = cloud.clock.now();
+  }
+
+  /** Starts on the stack that holds `guardrails`, and the stacks that it refers to, as if they were applied. */
+  static start(guardrails: IConstruct, options: SandboxOptions = {}): Promise<Sandbox> {
+    return Sandbox.launch(
+      (directory) => resourcesOfConstruct(guardrails, directory, options.variables ?? {}),
+      options,
+    );
+  }
+
+  /**
+   * Starts on what Terraform applied.
+   * @param state The parsed output of `terraform show -json`.
+   * @param stackDirectory Where Terraform ran, such as `cdktf.out/stacks/dev`.
+   */
+  static fromState(
+    state: object,
+    stackDirectory: string,
+    options: Omit<SandboxOptions, 'variables'> = {},
+  ): Promise<Sandbox> {
+    return Sandbox.launch(() => resourcesOfState(state as Block, stackDirectory), options);
+  }
+
+  private static async launch(
+    load: (directory: string) => Resource[],
+    options: SandboxOptions,
+  ): Promise<Sandbox> {
+    if (options.now) timeOf(options.now, 'The option "now"');
+    const directory = mkdtempSync(join(tmpdir(), 'guardrails-sandbox-'));
+    let cloud: RunningCloud | undefined;
+    try {
+      cloud = await startCloud(load(directory), options);
+      return new Sandbox(cloud, directory);
+    } catch (error) {
+      await release(cloud, directory);
+      throw error;
+    }
+  }
+
+  /** The sandbox's time. It stands still, but for a millisecond an API call and the waits between retries. */
+  get now(): Date {
+    return new Date(this.cloud.clock.now());
+  }
+
+  /** Hands an entry to the log router, where the stack's own sinks take it or leave it. */
+  publish(logEntry: object): Promise<void> {
+    return this.whileRunning(() => {
+      const entry = JSON.parse(JSON.stringify(logEntry ?? {})) as LogEntry;
+      if (!/^\w+\/[^/]+\/logs\/./.test(text(entry, 'logName'))) {
+        throw new Error(
+          'A log entry needs a logName, such as projects/PROJECT/logs/cloudaudit.googleapis.com%2Factivity',
+        );
+      }
+      this.cloud.log(entry);
+    });
+  }
+
+  /** Delivers until nothing is left, moving the clock through the retries. It fires no schedule. */
+  settle(): Promise<void> {
+    return this.whileRunning(() => this.cloud.settle());
+  }
+
+  /** Moves the clock, and fires the schedules and deliveries that fall due on the way. */
+  advanceTo(date: Date): Promise<void> {
+    return this.whileRunning(() => {
+      // Calls and retries may have carried the clock past `date`, which is no mistake of the caller's.
+      if (timeOf(date, 'The argument of advanceTo') < this.lastTarget) {
+        throw new Error(`The clock cannot go back from ${this.now.toISOString()} to ${date.toISOString()}`);
+      }
+      this.lastTarget = date.getTime();
+      return this.cloud.advanceTo(date);
+    });
+  }
+
+  /** The class of personal data that a policy tag stands for, or undefined for a foreign tag. */
+  classOf(policyTagName: string | undefined): string | undefined {
+    return this.classes.get(policyTagName ?? '');
+  }
+
+  /**
+   * Runs GoogleSQL on the warehouse, and returns the rows as objects.
+   * @param options `principal` is an email to query as, under its grants and masks. By default, values are raw.
+   */
+  query(
+    googleSql: string,
+    options?: { readonly principal?: string; readonly project?: string },
+  ): Promise<Record<string, unknown>[]> {
+    return this.whileRunning(() => this.bigquery.query(googleSql, options));
+  }
+
+  /**
+   * Variables under which a Node.js process, such as the `guardrails` command, uses this sandbox and its clock.
+   * @param principal The email to act as. By default, an administrator.
+   */
+  env(principal = ADMINISTRATOR): Promise<Record<string, string>> {
+    return this.whileRunning(async () => {
+      const project = text(
+        this.cloud.resources.ofType('google_cloudfunctions2_function')[0]?.values,
+        'project',
+      );
+      return {
+        ...(await this.environments.of(principal, project)),
+        GOOGLE_CLOUD_PROJECT: project,
+        NODE_OPTIONS: `--require ${JSON.stringify(preload('clock'))}`,
+      };
+    });
+  }
+
+  /** Ends every process and server, and deletes the sandbox's files. */
+  stop(): Promise<void> {
+    return (this.stopping ??= release(this.cloud, this.directory));
+  }
+
+  private async whileRunning<T>(work: () => T | Promise<T>): Promise<T> {
+    if (this.stopping) throw new Error('The sandbox is stopped');
+    return work();
+  }
+}
+
+function timeOf(date: Date, what: string): number {
+  const time = (date as Partial<Date> | undefined)?.getTime?.();
+  if (time === undefined || Number.isNaN(time))
+    throw new Error(`${what} must be a valid Date, not ${String(date)}`);
+  return time;
+}
+
+async function release(cloud: RunningCloud | undefined, directory: string): Promise<void> {
+  try {
+    await cloud?.stop();
+  } finally {
+    rmSync(directory, { recursive: true, force: true });
+  }
+}

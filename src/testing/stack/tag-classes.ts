@@ -1,0 +1,31 @@
+import { SETTINGS_VARIABLE } from '../../rules/settings';
+import type { Block, Resources } from '../core/cloud';
+import { block, blocks, text } from '../core/values';
+
+/** The class of each policy tag, from the settings that the stack gives its functions. */
+export function tagClasses(resources: Resources): ReadonlyMap<string, string> {
+  const uris = resources
+    .ofType('google_cloudfunctions2_function')
+    .map(({ values }) => text(block(values, 'service_config', 'environment_variables'), SETTINGS_VARIABLE));
+  const classes = resources
+    .ofType('google_storage_bucket_object')
+    .filter(({ values }) => uris.includes(`gs://${text(values, 'bucket')}/${text(values, 'name')}`))
+    .flatMap(({ values }) => blocks(block(parsed(text(values, 'content')), 'masking'), 'classes'));
+  return new Map(
+    classes.flatMap((each) =>
+      blocks(each, 'tags')
+        .flatMap((tags) => [text(tags, 'tag'), text(tags, 'fallbackTag')])
+        .filter(Boolean)
+        .map((tag) => [tag, text(each, 'name')] as const),
+    ),
+  );
+}
+
+/** Broken settings are for the function to report. */
+function parsed(content: string): Block | undefined {
+  try {
+    return JSON.parse(content) as Block;
+  } catch {
+    return undefined;
+  }
+}
