@@ -1,6 +1,6 @@
 import { BigQuery, type BigQueryOptions, type Table } from '@google-cloud/bigquery';
 import type { DatasetRef, Field, TableRef, TableResource } from '../rules/table';
-import { ApiError, messageOf, undefinedIfMissing } from './api-error';
+import { ApiError, isFailure, messageOf, undefinedIfMissing } from './api-error';
 import { type GoogleApi, REQUEST_TIMEOUT_MS } from './google-api';
 import { withRetries } from './retry';
 
@@ -99,11 +99,16 @@ export class BigQueryTables {
     }
   }
 
+  /** A dataset that does not exist, or no longer does, has no tables. */
   async *tables({ project, dataset }: DatasetRef): AsyncGenerator<ListedTable> {
-    for await (const page of this.pages(`${datasetPath({ project, dataset })}/tables`)) {
-      for (const { tableReference, type, creationTime } of page.tables ?? []) {
-        yield { project, dataset, table: tableReference.tableId, type, creationTime };
+    try {
+      for await (const page of this.pages(`${datasetPath({ project, dataset })}/tables`)) {
+        for (const { tableReference, type, creationTime } of page.tables ?? []) {
+          yield { project, dataset, table: tableReference.tableId, type, creationTime };
+        }
       }
+    } catch (error) {
+      if (!isFailure(error, 'not-found')) throw error;
     }
   }
 

@@ -1,6 +1,6 @@
 import { foldName, isGlob, matchesGlob, specificity } from './glob';
 import { GlobIndex } from './glob-index';
-import type { TableRef } from './table';
+import { type TableRef, withAncestors } from './table';
 
 /** A class of personal data, or the reason why a column is not to be tagged. */
 export type RegistryValue = string | { readonly exempt: string };
@@ -107,10 +107,6 @@ export class Registry {
     const pattern = entry.project ?? (typeof entry.value === 'string' ? undefined : this.defaultProject);
     return pattern === undefined || matchesGlob(pattern, project);
   }
-}
-
-function withAncestors(path: string): string[] {
-  return path.split('.').map((_, index, names) => names.slice(0, index + 1).join('.'));
 }
 
 /** More parts without a glob, then more fixed characters, then a named project, then protection. */

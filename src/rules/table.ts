@@ -73,6 +73,11 @@ export function leavesOf(fields: readonly Field[] = []): Leaf[] {
   return leaves;
 }
 
+/** `a.b.c` gives `a`, `a.b` and `a.b.c`. */
+export function withAncestors(path: string): string[] {
+  return path.split('.').map((_, index, names) => names.slice(0, index + 1).join('.'));
+}
+
 /**
  * Copies a schema with the given leaves tagged, or cleared where the tag is undefined.
  * BigQuery keeps a tag when `policyTags` is omitted, so clearing sends an empty list.

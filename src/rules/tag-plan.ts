@@ -3,7 +3,7 @@ import { Hazards } from './holds';
 import { mostSpecific } from './scope';
 import type { MaskingSettings } from './settings';
 import { type Field, type Leaf, leavesOf, type TableRef, type TableResource } from './table';
-import { tagKey, tagLocation, withTags } from './table';
+import { tagKey, tagLocation, withAncestors, withTags } from './table';
 import { TagCatalog } from './tag-catalog';
 import { ColumnJudge, type ColumnVerdict } from './verdicts';
 
@@ -83,9 +83,19 @@ export class TagPlanner {
     if (isView(table)) return { columns: [], fields: undefined };
     const fields = table.schema?.fields ?? [];
     const context = { location: table.location ?? '', hazards: new Hazards(table), known };
-    const columns = this.judge
-      .judge(ref, leavesOf(fields))
-      .flatMap(({ leaf, verdict }) => this.planColumn(leaf, verdict, context));
+    const judged = this.judge.judge(ref, leavesOf(fields));
+    const columns = judged.flatMap(({ leaf, verdict }) => this.planColumn(leaf, verdict, context));
+    if (known.remembered?.size) {
+      const open = judged.filter(
+        ({ leaf, verdict }) => !leaf.tag && verdict.rule === 'name' && !verdict.class,
+      );
+      columns.push(
+        ...nowRecords(
+          open.map(({ leaf }) => leaf.path),
+          known.remembered,
+        ),
+      );
+    }
     const changes = new Map(columns.filter(isChange).map((column) => [column.path, column.after]));
     return { columns, fields: changes.size > 0 ? withTags(fields, changes) : undefined };
   }
@@ -184,4 +194,14 @@ function hasDataPolicy(field: Field): boolean {
   return [field.dataPolicies, list?.dataPolicies].some(
     (policies) => Array.isArray(policies) && policies.length > 0,
   );
+}
+
+/** Columns that carried a tag and have become records, which cannot, with leaves that no rule speaks for. */
+function nowRecords(openLeaves: readonly string[], remembered: ReadonlyMap<string, KnownTag>): ColumnPlan[] {
+  const records = new Set(openLeaves.flatMap((path) => withAncestors(path).slice(0, -1)));
+  return [...records].flatMap((path) => {
+    const tag = remembered.get(foldName(path))?.tag;
+    const reason = `the column carried ${tag}, but is now a record; list it in the registry to tag its leaves, or exempt it`;
+    return tag ? [{ path, action: 'hold', rule: 'remembered', reason }] : [];
+  });
 }

@@ -1,0 +1,58 @@
+import { createHash } from 'node:crypto';
+import type { GenericSchema } from 'valibot';
+import { TableMemory } from '../rules/memory';
+import type { DatasetRef, TableRef } from '../rules/table';
+import type { ListedObject, ObjectAttributes, StateStore, Stored } from './state-store';
+
+/** Two names must fit into one object name of 1,024 bytes, and a table's alone may take that many. */
+const MAX_NAME_BYTES = 200;
+
+function segment(name: string): string {
+  return Buffer.byteLength(name) <= MAX_NAME_BYTES
+    ? name
+    : `~${createHash('sha256').update(name).digest('hex')}`;
+}
+
+export function objectPathOf({ project, dataset, table }: TableRef): string {
+  return `${project}/${segment(dataset)}/${segment(table)}`;
+}
+
+/** One state object for each table, at `KIND/PROJECT/DATASET/TABLE.json`. */
+export class TableObjects<T extends object> {
+  constructor(
+    private readonly state: StateStore,
+    private readonly kind: string,
+    private readonly schema: GenericSchema<unknown, T>,
+    private readonly attributesOf: (value: T) => ObjectAttributes = () => ({}),
+  ) {}
+
+  nameOf(ref: TableRef): string {
+    return `${this.kind}/${objectPathOf(ref)}.json`;
+  }
+
+  prefixOf({ project, dataset }: DatasetRef): string {
+    return `${this.kind}/${project}/${segment(dataset)}/`;
+  }
+
+  read(ref: TableRef): Promise<Stored<T> | undefined> {
+    return this.state.read(this.nameOf(ref), this.schema);
+  }
+
+  write(ref: TableRef, value: T, generation: string): Promise<string> {
+    return this.state.write(this.nameOf(ref), value, generation, this.attributesOf(value));
+  }
+
+  /** The objects of a project or a dataset, by name, at one call for each thousand. */
+  async list(scope: string | DatasetRef): Promise<Map<string, ListedObject>> {
+    const prefix = typeof scope === 'string' ? `${this.kind}/${scope}/` : this.prefixOf(scope);
+    const objects = new Map<string, ListedObject>();
+    for await (const object of this.state.list(prefix)) objects.set(object.name, object);
+    return objects;
+  }
+}
+
+export function tableMemories(state: StateStore): TableObjects<TableMemory> {
+  return new TableObjects(state, 'memory', TableMemory, ({ shape, rest, createdAt }) => ({
+    metadata: { shape, rest, createdAt: String(createdAt) },
+  }));
+}
