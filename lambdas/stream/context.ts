@@ -1,0 +1,36 @@
+import { BigQueryTables } from '../../src/clients/bigquery-tables';
+import { tableMemories, type TableObjects } from '../../src/clients/table-objects';
+import type { TableMemory } from '../../src/rules/memory';
+import { StreamSettings } from '../../src/rules/settings';
+import { TagPlanner } from '../../src/rules/tag-plan';
+import { Watch } from '../../src/rules/watch';
+import { loadRuntime, type Runtime } from '../shared/runtime';
+import { DatasetCache } from './dataset-cache';
+import { KeyedQueue } from './keyed-queue';
+
+export interface Context extends Runtime<StreamSettings> {
+  readonly bigquery: BigQueryTables;
+  readonly datasets: DatasetCache;
+  readonly memories: TableObjects<TableMemory>;
+  /** Work on one table takes turns, so that a burst of events makes one patch and no conflicts. */
+  readonly turns: KeyedQueue;
+  /** Undefined without `masking`. */
+  readonly planner: TagPlanner | undefined;
+  /** Undefined without `alerts`. */
+  readonly watch: Watch | undefined;
+}
+
+export async function createContext(): Promise<Context> {
+  const runtime = await loadRuntime('stream', StreamSettings);
+  const { settings } = runtime;
+  const bigquery = new BigQueryTables(runtime.api, settings.project);
+  return {
+    ...runtime,
+    bigquery,
+    datasets: new DatasetCache(bigquery),
+    memories: tableMemories(runtime.state),
+    turns: new KeyedQueue(),
+    planner: settings.masking && new TagPlanner(settings.masking, settings.project),
+    watch: settings.alerts && new Watch(settings.alerts, settings),
+  };
+}

@@ -1,0 +1,25 @@
+import type { BigQueryTables, DatasetResource } from '../../src/clients/bigquery-tables';
+import type { DatasetRef } from '../../src/rules/table';
+
+const TTL_MS = 60_000;
+
+/** Datasets' settings for the wording of alerts, so that a thousand deletions cost one read. */
+export class DatasetCache {
+  private readonly datasets = new Map<string, Promise<DatasetResource | undefined>>();
+  private clearedAt = 0;
+
+  constructor(private readonly bigquery: BigQueryTables) {}
+
+  /** Undefined when the dataset cannot be read: an alert goes out without the detail rather than not at all. */
+  get({ project, dataset }: DatasetRef): Promise<DatasetResource | undefined> {
+    if (Date.now() - this.clearedAt > TTL_MS) {
+      this.datasets.clear();
+      this.clearedAt = Date.now();
+    }
+    const key = `${project}.${dataset}`;
+    const read =
+      this.datasets.get(key) ?? this.bigquery.getDataset({ project, dataset }).catch(() => undefined);
+    this.datasets.set(key, read);
+    return read;
+  }
+}

@@ -1,0 +1,75 @@
+import * as v from 'valibot';
+import { isFailure, messageOf } from '../../src/clients/api-error';
+import { textOf } from '../../src/clients/pubsub';
+import { parseAuditEvent } from '../../src/rules/audit-event';
+import { checkDocument, MalformedError, parseDocument } from '../../src/rules/document';
+import type { Decision } from '../../src/rules/records';
+import { isWatched } from '../../src/rules/scope';
+import { tableId } from '../../src/rules/table';
+import { StreamTask } from '../../src/rules/tasks';
+import { sendCanary } from './canary';
+import type { Context } from './context';
+import { handleEvent, originOf } from './handle-event';
+import { protect } from './protect';
+import { sweep } from './sweep/sweep';
+
+const DONE = 204;
+const TRY_AGAIN = 503;
+
+/** Cloud Logging writes no entry above 256 KB, which base64 makes 342 KB. */
+const MAX_MESSAGE_CHARACTERS = 1_000_000;
+
+const Push = v.object({
+  message: v.object({
+    data: v.optional(v.string()),
+    attributes: v.optional(v.record(v.string(), v.string())),
+  }),
+});
+
+/** Takes a Pub/Sub push or a scheduled job's task, and returns the status to answer. */
+export async function dispatch(context: Context, body: unknown): Promise<number> {
+  if (!v.is(Push, body)) {
+    await runTask(context, checkDocument(StreamTask, body, 'The request'));
+    return DONE;
+  }
+
+  let origin: Partial<Decision> = {};
+  try {
+    if ((body.message.data?.length ?? 0) > MAX_MESSAGE_CHARACTERS) {
+      throw new MalformedError(
+        `The message is longer than the limit of ${MAX_MESSAGE_CHARACTERS} characters`,
+      );
+    }
+    const payload = parseDocument(v.looseObject({}), textOf(body.message), 'The message');
+    if ('task' in payload) {
+      const task = checkDocument(StreamTask, payload, 'The task');
+      origin = task.task === 'reconcile' ? { table: tableId(task.table) } : {};
+      // Whoever published a sweep wants one from now on, so it waits for a running one to end.
+      return (await runTask(context, task)) === 'busy' ? TRY_AGAIN : DONE;
+    }
+    const event = parseAuditEvent(payload, Date.now());
+    origin = originOf(event);
+    await handleEvent(context, event);
+    return DONE;
+  } catch (error) {
+    const reason = messageOf(error);
+    if (isFailure(error, 'transient', 'stale', 'quota')) {
+      context.record({ ...origin, rule: error.failure, outcome: 'retrying', reason });
+      return TRY_AGAIN;
+    }
+    context.record({ ...origin, rule: causeOf(error), outcome: 'error', reason });
+    await context.deadLetter(body.message, reason);
+    return DONE;
+  }
+}
+
+async function runTask(context: Context, task: StreamTask): Promise<'busy' | void> {
+  if (task.task === 'sweep') return sweep(context);
+  if (task.task === 'canary') return sendCanary(context);
+  if (isWatched(context.settings, task.table)) await protect(context, task.table, {});
+}
+
+function causeOf(error: unknown): string {
+  if (error instanceof MalformedError) return 'malformed';
+  return isFailure(error, 'denied', 'invalid', 'not-found', 'exists') ? error.failure : 'function';
+}

@@ -1,0 +1,117 @@
+import { isFailure } from '../../src/clients/api-error';
+import { backoff } from '../../src/clients/retry';
+import { ABSENT } from '../../src/clients/state-store';
+import type { AuditEvent } from '../../src/rules/audit-event';
+import { foldName } from '../../src/rules/glob';
+import {
+  isWorthWriting,
+  knownTags,
+  recall,
+  rememberTags,
+  restMark,
+  shapeOf,
+  timeOf,
+} from '../../src/rules/memory';
+import type { Sighting, TableMemory } from '../../src/rules/memory';
+import type { Decision } from '../../src/rules/records';
+import { leavesOf, tableId, type TableRef, type TableResource } from '../../src/rules/table';
+import { isSettled, isView, type KnownTag } from '../../src/rules/tag-plan';
+import type { Context } from './context';
+import { Recorder } from './recorder';
+import { reportFindings } from './report-findings';
+import { Tagger } from './tagger';
+
+export interface Trigger {
+  readonly event?: AuditEvent;
+  /** What each record carries. */
+  readonly origin?: Partial<Decision>;
+  readonly sighting?: Sighting;
+  readonly inherited?: ReadonlyMap<string, KnownTag>;
+  /** From the sweep, which reports only what it changes or finds open. */
+  readonly quiet?: boolean;
+  /** The sweep saw work to do. If there is none, the table is marked so that it does not come back every hour. */
+  readonly looksOpen?: boolean;
+  /** The memory is set to expire although the table exists. Writing it stops that. */
+  readonly revive?: boolean;
+}
+
+export interface Outcome {
+  /** As it stands now; undefined when it is gone. */
+  readonly table: TableResource | undefined;
+  /** As it stood before. */
+  readonly memory: TableMemory | undefined;
+}
+
+const ATTEMPTS = 5;
+
+/** Reads the table and its memory, writes the difference, and starts again if either moved meanwhile. */
+export async function reconcile(context: Context, ref: TableRef, trigger: Trigger): Promise<Outcome> {
+  const recorder = new Recorder(context, ref, trigger);
+  for (let attempt = 0; ; attempt++) {
+    try {
+      return await reconcileOnce(context, ref, trigger, recorder);
+    } catch (error) {
+      if (attempt + 1 === ATTEMPTS || !isFailure(error, 'stale', 'not-found', 'transient')) throw error;
+      // The first conflict is read again at once, since the columns lie open meanwhile.
+      if (attempt > 0 || error.failure === 'transient') await backoff(Math.min(attempt, 2));
+    }
+  }
+}
+
+async function reconcileOnce(
+  context: Context,
+  ref: TableRef,
+  trigger: Trigger,
+  recorder: Recorder,
+): Promise<Outcome> {
+  const now = Date.now();
+  const [found, [stored], paused] = await Promise.all([
+    context.bigquery.get(ref),
+    // Masking goes ahead without the memory. The failure is raised afterwards, and the object is left as it is.
+    Promise.allSettled([context.memories.read(ref)]),
+    context.pause.current(),
+  ]);
+  const memory = stored.status === 'fulfilled' ? stored.value?.value : undefined;
+
+  const remembered = recall(memory, trigger.sighting);
+  const known = { remembered: knownTags(remembered, now), inherited: trigger.inherited };
+  const tagger = found && new Tagger(context, ref, found, known, recorder);
+  const exempt = new Set(
+    tagger?.plan.filter(({ rule }) => rule === 'exemption').map(({ path }) => foldName(path)),
+  );
+
+  const losses = reportFindings(context, ref, { table: found, memory, exempt, now }, trigger.event, recorder);
+  const mark = restMark(context.settingsUri, now);
+  const mode = paused ? 'paused' : (context.planner?.modeOf(ref) ?? 'report');
+  if (mode === 'enforce') await tagger?.apply();
+  await losses.finish();
+
+  if (!tagger || isView(tagger.table)) {
+    recorder.nothingToDo(tagger ? 'view' : 'gone');
+    return { table: tagger?.table, memory };
+  }
+  const { table, plan } = tagger;
+  const shape = shapeOf(leavesOf(table.schema?.fields));
+  const open = plan.filter((column) => !isSettled(column));
+  recorder.leftOpen(open, mode, memory?.rest === mark && memory.shape === shape);
+  if (open.length === 0) recorder.nothingToDo('unchanged');
+  if (stored.status === 'rejected') throw stored.reason;
+
+  const isOpen = open.length > 0 || (trigger.looksOpen && table === found);
+  const next: TableMemory = {
+    version: 1,
+    table: tableId(ref),
+    seenAt: now,
+    createdAt: timeOf(table.creationTime),
+    expiresAt: timeOf(table.expirationTime),
+    tags: rememberTags(remembered, table, { tagged: tagger.tagged, refused: tagger.refused, exempt }, now),
+    findings: losses.unexplained,
+    forgottenAt: memory?.forgottenAt,
+    shape,
+    rest: losses.unexplained.length > 0 || (paused && isOpen) ? 'pending' : isOpen ? mark : 'settled',
+  };
+  if (trigger.revive || isWorthWriting(next, memory)) {
+    await context.memories.write(ref, next, stored.value?.generation ?? ABSENT);
+  }
+  return { table, memory };
+}

@@ -1,0 +1,118 @@
+import { messageOf } from '../../../src/clients/api-error';
+import { queryRows } from '../../../src/clients/bigquery-query';
+import type { ListedDataset } from '../../../src/clients/bigquery-tables';
+import { googleSqlName } from '../../../src/rules/quoting';
+import { canonicalType, type Field, type TableRef } from '../../../src/rules/table';
+import { isView } from '../../../src/rules/tag-plan';
+import type { Context } from '../context';
+
+export interface InventoryTable {
+  readonly ref: TableRef;
+  readonly location: string;
+  /** Its place in the sweep's order. */
+  readonly position: string;
+  /** Its leaves, each named by its whole path. Undefined when only reading the table can tell. */
+  readonly leaves?: readonly Field[];
+}
+
+interface FieldPath {
+  readonly path: string;
+  readonly type: string;
+  readonly tags: readonly string[] | null;
+}
+
+/** Each query is billed at least 10 MB, and one over too many tables is refused. */
+const DATASETS_PER_QUERY = 200;
+const TABLES_PER_PAGE = 1000;
+
+/** INFORMATION_SCHEMA leaves hidden datasets out. */
+function isHidden({ dataset }: ListedDataset): boolean {
+  return dataset.startsWith('_');
+}
+
+function groupOf(dataset: ListedDataset): string {
+  return isHidden(dataset) ? '~hidden' : dataset.location.toLowerCase();
+}
+
+/** The separator sorts before every character of a name. */
+export function positionOf(dataset: ListedDataset, table = ''): string {
+  return [dataset.project, groupOf(dataset), dataset.dataset, table].join('\t');
+}
+
+/** One project's datasets in the sweep's order, in batches that one query can cover. */
+export function inBatches(datasets: readonly ListedDataset[]): ListedDataset[][] {
+  const batches: ListedDataset[][] = [];
+  for (const dataset of datasets.toSorted((a, b) => (positionOf(a) < positionOf(b) ? -1 : 1))) {
+    const batch = batches.at(-1);
+    if (batch?.[0] && batch.length < DATASETS_PER_QUERY && groupOf(batch[0]) === groupOf(dataset))
+      batch.push(dataset);
+    else batches.push([dataset]);
+  }
+  return batches;
+}
+
+/** The tables of a batch in order, views left out. If the query fails, listing takes over where it stopped. */
+export async function* inventory(
+  context: Context,
+  batch: readonly ListedDataset[],
+): AsyncGenerator<InventoryTable> {
+  const [first] = batch;
+  let reached = '';
+  if (first && !isHidden(first)) {
+    try {
+      for await (const table of query(context, first, batch)) {
+        yield table;
+        reached = table.position;
+      }
+      return;
+    } catch (error) {
+      const reason = `INFORMATION_SCHEMA of ${first.project} in ${first.location} could not be read, so each table is: ${messageOf(error)}`;
+      context.record({ rule: 'sweep-inventory', outcome: 'degraded', reason });
+    }
+  }
+  for (const dataset of batch) {
+    for (const table of await list(context, dataset)) if (table.position > reached) yield table;
+  }
+}
+
+async function* query(
+  context: Context,
+  { project, location }: ListedDataset,
+  batch: readonly ListedDataset[],
+): AsyncGenerator<InventoryTable> {
+  const views = `${googleSqlName(project, `region-${location.toLowerCase()}`)}.INFORMATION_SCHEMA`;
+  const rows = queryRows(context.api, {
+    project: context.settings.project,
+    location,
+    pageSize: TABLES_PER_PAGE,
+    parameters: { datasets: batch.map(({ dataset }) => dataset) },
+    sql: `SELECT table_schema, table_name,
+  TO_JSON_STRING(ARRAY_AGG(STRUCT(c.field_path AS path, c.data_type AS type, c.policy_tags AS tags))) AS fields
+FROM ${views}.COLUMN_FIELD_PATHS AS c
+JOIN ${views}.TABLES AS t USING (table_schema, table_name)
+WHERE table_schema IN UNNEST(@datasets) AND t.table_type NOT IN ('VIEW', 'MATERIALIZED VIEW')
+GROUP BY table_schema, table_name
+ORDER BY table_schema, table_name`,
+  });
+  for await (const row of rows) {
+    const ref = { project, dataset: row.table_schema ?? '', table: row.table_name ?? '' };
+    const leaves = (JSON.parse(row.fields ?? '[]') as FieldPath[]).flatMap(toLeaf);
+    yield { ref, location, position: positionOf({ ...ref, location }, ref.table), leaves };
+  }
+}
+
+function toLeaf({ path, type, tags }: FieldPath): Field[] {
+  const element = canonicalType(type.replace(/^ARRAY<(.*)>$/s, '$1'));
+  if (element === 'STRUCT' || /^_PARTITION(TIME|DATE)$/.test(path)) return [];
+  return [{ name: path.replaceAll('`', ''), type: element, policyTags: { names: tags ?? [] } }];
+}
+
+async function list({ bigquery }: Context, listed: ListedDataset): Promise<InventoryTable[]> {
+  const { project, dataset, location } = listed;
+  const tables: InventoryTable[] = [];
+  for await (const { table, type } of bigquery.tables(listed)) {
+    if (!isView({ type }))
+      tables.push({ ref: { project, dataset, table }, location, position: positionOf(listed, table) });
+  }
+  return tables.sort((a, b) => (a.position < b.position ? -1 : 1));
+}

@@ -1,0 +1,69 @@
+import { isFailure } from '../../../src/clients/api-error';
+import { ABSENT, type StateStore } from '../../../src/clients/state-store';
+import { SWEEP_OBJECT, SweepState } from '../../../src/rules/stream-state';
+
+/** Just above the function's time-out, so that a run which holds it has surely ended when it lapses. */
+const LEASE_MS = 10 * 60_000;
+/** Cloud Storage takes about one write a second to an object. */
+const CHECKPOINT_EVERY_MS = 5000;
+const CHECKPOINT_EVERY_VISITS = 100;
+
+/** One run's hold on the sweep, and how far the sweep has come. */
+export class Progress {
+  readonly current: NonNullable<SweepState['current']>;
+  private saved = { at: Date.now(), visited: 0 };
+
+  private constructor(
+    private readonly store: StateStore,
+    private readonly state: SweepState | undefined,
+    private generation: string,
+  ) {
+    this.current = state?.current ?? { startedAt: Date.now(), cursor: '', tables: 0, visited: 0, errors: 0 };
+  }
+
+  /** Undefined when another run is at work. */
+  static async acquire(store: StateStore): Promise<Progress | undefined> {
+    const stored = await store.read(SWEEP_OBJECT, SweepState);
+    if ((stored?.value.leaseUntil ?? 0) > Date.now()) return undefined;
+    const progress = new Progress(store, stored?.value, stored?.generation ?? ABSENT);
+    try {
+      await progress.renew();
+      return progress;
+    } catch (error) {
+      if (isFailure(error, 'stale')) return undefined;
+      throw error;
+    }
+  }
+
+  async reach(cursor: string): Promise<void> {
+    this.current.cursor = cursor;
+    const visits = this.current.visited - this.saved.visited;
+    if (Date.now() - this.saved.at > CHECKPOINT_EVERY_MS || visits >= CHECKPOINT_EVERY_VISITS)
+      await this.renew();
+  }
+
+  /** Lets the next run take up from the cursor. */
+  release(): Promise<void> {
+    return this.save({ current: this.current });
+  }
+
+  /** Lets the next run start from the beginning. */
+  abandon(): Promise<void> {
+    return this.save({});
+  }
+
+  finish(): Promise<void> {
+    const { startedAt, tables, visited, errors } = this.current;
+    return this.save({ last: { startedAt, finishedAt: Date.now(), tables, visited, errors } });
+  }
+
+  private renew(): Promise<void> {
+    return this.save({ current: this.current, leaseUntil: Date.now() + LEASE_MS });
+  }
+
+  private async save(fields: Partial<SweepState>): Promise<void> {
+    const state: SweepState = { version: 1, last: this.state?.last, ...fields };
+    this.generation = await this.store.write(SWEEP_OBJECT, state, this.generation);
+    this.saved = { at: Date.now(), visited: this.current.visited };
+  }
+}

@@ -1,0 +1,125 @@
+import { setImmediate as yieldToEvents } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { isFailure, messageOf } from '../../../src/clients/api-error';
+import type { ListedDataset } from '../../../src/clients/bigquery-tables';
+import type { ListedObject } from '../../../src/clients/state-store';
+import { restMark } from '../../../src/rules/memory';
+import { isWatched } from '../../../src/rules/scope';
+import { tableId, type TableRef } from '../../../src/rules/table';
+import { isCanary } from '../canary';
+import type { Context } from '../context';
+import { protect } from '../protect';
+import type { Trigger } from '../reconcile';
+import { inBatches, inventory, positionOf } from './inventory';
+import { needsVisit } from './needs-visit';
+import type { Progress } from './progress';
+
+export type Stop = 'paused' | 'out-of-time';
+
+/** Leaves most of BigQuery's 100 requests a second, and of the CPU, to live events. */
+const VISITS_AT_ONCE = 4;
+const TABLES_PER_STEP = 50;
+/** A dataset that fails this often is denied as a whole; more records would say nothing new. */
+const ERRORS_PER_DATASET = 10;
+
+/** Sweeps one project from the cursor on, and lets the memory of tables that are gone expire. */
+export class ProjectSweep {
+  /** Listed before the tables are. Each table takes its own out, which leaves those of deleted tables. */
+  private unclaimed = new Map<string, ListedObject>();
+  private readonly errors = new Map<string, number>();
+  private readonly limit = pLimit(VISITS_AT_ONCE);
+  private readonly resumeAfter: string;
+  private readonly mark: string;
+
+  constructor(
+    private readonly context: Context,
+    private readonly project: string,
+    private readonly progress: Progress,
+    private readonly deadline: number,
+  ) {
+    this.resumeAfter = progress.current.cursor;
+    this.mark = restMark(context.settingsUri, Date.now());
+  }
+
+  async run(): Promise<Stop | undefined> {
+    const { context } = this;
+    this.unclaimed = await context.memories.list(this.project);
+    const datasets: ListedDataset[] = [];
+    for await (const dataset of context.bigquery.datasets(this.project)) datasets.push(dataset);
+
+    // A live canary must be tagged by its event, or it would prove nothing.
+    const watched = datasets.filter(
+      (dataset) => isWatched(context.settings, dataset) && !isCanary(context, dataset),
+    );
+    const done = new Set(watched.filter((dataset) => positionOf(dataset, '\u{10FFFF}') < this.resumeAfter));
+    for (const batch of inBatches(watched.filter((dataset) => !done.has(dataset)))) {
+      const stop = await this.sweepBatch(batch);
+      if (stop) return stop;
+    }
+    await this.expireUnclaimed(done);
+    return undefined;
+  }
+
+  private async sweepBatch(batch: readonly ListedDataset[]): Promise<Stop | undefined> {
+    const { context, progress } = this;
+    let visits: Promise<void>[] = [];
+    let inStep = 0;
+    try {
+      for await (const table of inventory(context, batch)) {
+        const name = context.memories.nameOf(table.ref);
+        const memory = this.unclaimed.get(name);
+        this.unclaimed.delete(name);
+        if (table.position <= this.resumeAfter || !isWatched(context.settings, table.ref)) continue;
+
+        progress.current.tables++;
+        const why = needsVisit(context.planner, table, memory, this.mark);
+        if (why) visits.push(this.limit(() => this.visit(table.ref, why)));
+        if (++inStep % TABLES_PER_STEP !== 0) continue;
+
+        await Promise.all([...visits, yieldToEvents()]);
+        visits = [];
+        await progress.reach(table.position);
+        if (await context.pause.current()) return 'paused';
+        if (Date.now() > this.deadline) return 'out-of-time';
+      }
+    } finally {
+      await Promise.all(visits);
+    }
+    return undefined;
+  }
+
+  private async visit(ref: TableRef, why: Trigger): Promise<void> {
+    const { current } = this.progress;
+    if ((this.errors.get(ref.dataset) ?? 0) >= ERRORS_PER_DATASET) {
+      current.errors++;
+      return;
+    }
+    current.visited++;
+    try {
+      await protect(this.context, ref, { ...why, quiet: true });
+    } catch (error) {
+      current.errors++;
+      const passing = isFailure(error, 'transient', 'stale');
+      if (isFailure(error, 'denied')) this.errors.set(ref.dataset, (this.errors.get(ref.dataset) ?? 0) + 1);
+      const outcome = passing ? 'retrying' : 'error';
+      this.context.record({ rule: 'sweep-table', outcome, table: tableId(ref), reason: messageOf(error) });
+    }
+  }
+
+  /** Datasets that an earlier run covered were not listed by this one, so nothing is known of their tables. */
+  private async expireUnclaimed(unlisted: ReadonlySet<ListedDataset>): Promise<void> {
+    const { state, memories } = this.context;
+    const spared = new Set([...unlisted].map((dataset) => memories.prefixOf(dataset)));
+    const gone = [...this.unclaimed.values()].filter(
+      ({ name, customTime }) => !customTime && !spared.has(name.slice(0, name.lastIndexOf('/') + 1)),
+    );
+    const expire = async ({ name, generation }: ListedObject): Promise<void> => {
+      if (Date.now() > this.deadline) return;
+      // Rewritten or deleted since the listing: either way it is not ours to expire.
+      await state.expireFrom(name, generation, new Date()).catch((error) => {
+        if (!isFailure(error, 'stale', 'not-found')) throw error;
+      });
+    };
+    await Promise.all(gone.map((object) => this.limit(expire, object)));
+  }
+}
