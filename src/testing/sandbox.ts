@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { IConstruct } from 'constructs';
 import type { DecisionRecord } from '../rules/records';
-import { BigQueryService } from './bigquery';
+import { BigQueryService, type ForeignTag } from './bigquery';
 import type { SandboxRequest } from './core/api-server';
 import { ADMINISTRATOR, type Block, type LogEntry, type Resource } from './core/cloud';
 import { type RunningCloud, startCloud } from './core/start-cloud';
@@ -164,6 +164,16 @@ export class Sandbox {
     options?: { readonly principal?: string; readonly project?: string },
   ): Promise<Record<string, unknown>[]> {
     return this.whileRunning(() => this.bigquery.query(googleSql, options));
+  }
+
+  /** Says who can read through a policy tag of a taxonomy that the stack does not declare. */
+  stageForeignTag(policyTagName: string, settings: ForeignTag): void {
+    this.bigquery.stageForeignTag(policyTagName, settings);
+  }
+
+  /** Deletes a policy tag, which takes it off every column. */
+  deletePolicyTag(policyTagName: string): void {
+    this.bigquery.deletePolicyTag(policyTagName);
   }
 
   /**
