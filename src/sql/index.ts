@@ -1,0 +1,2 @@
+export { analyzeQuery, referencedTables } from './analyze';
+export type * from './types';

@@ -1,0 +1,176 @@
+import { finding } from '../finding';
+import {
+  type Column,
+  type Relation,
+  type Select,
+  type SetOperation,
+  type Table,
+  type Values,
+} from '../relational';
+import { Facts } from './facts';
+import { joinFacts } from './join';
+import { areDisjoint, Labels, literalSet } from './literals';
+import { selectFacts } from './select';
+import { applySummary, summarise, type Summary } from './summary';
+import { remember, Terms } from './terms';
+
+/** Derives the facts of relations from the bottom up. */
+export class Derivation {
+  readonly terms = new Terms();
+  private readonly labels = new Labels();
+  private readonly summaries = new Map<Relation, Summary>();
+
+  constructor(private readonly trustsEquality: boolean) {}
+
+  factsOf(relation: Relation): Facts {
+    if (relation.kind === 'join')
+      return joinFacts(relation, this.factsOf(relation.left), this.factsOf(relation.right));
+    if (relation.kind === 'select') return this.ofSelect(relation);
+    if (relation.kind === 'subset') {
+      const facts = this.factsOf(relation.input);
+      if (relation.atMostOne) single(facts, 'LIMIT 1');
+      return facts;
+    }
+    const facts = new Facts(this.terms, this.trustsEquality);
+    facts.own(relation.columns);
+    switch (relation.kind) {
+      case 'table':
+        this.addTable(facts, relation);
+        break;
+      case 'derived': {
+        const inner = ({ definition }: Column): Column | undefined =>
+          definition.kind === 'column' ? definition.column : undefined;
+        applySummary(
+          facts,
+          this.summaryOf(relation.query),
+          new Map(relation.columns.map((column) => [inner(column), column])),
+        );
+        break;
+      }
+      case 'set':
+        this.addSetOperation(facts, relation);
+        break;
+      case 'values':
+        this.addValues(facts, relation);
+        break;
+      case 'elements':
+        for (const key of relation.keys) this.addKey(facts, key);
+        facts.reason = `the position of each element of ${relation.construct}`;
+        facts.loss = finding(
+          relation.construct,
+          `${relation.construct} can give equal elements`,
+          relation.position,
+        );
+        break;
+      case 'opaque':
+        facts.loss = finding(
+          relation.construct,
+          `No key is known for the rows of ${relation.construct}`,
+          relation.position,
+        );
+    }
+    return facts;
+  }
+
+  private summaryOf(query: Relation): Summary {
+    return remember(this.summaries, query, () => summarise(this.factsOf(query), query.columns));
+  }
+
+  private addKey(facts: Facts, key: readonly Column[], row = facts.row): void {
+    facts.add(
+      key.map((column) => this.terms.ofColumn(column)),
+      [row],
+    );
+  }
+
+  private ofSelect(select: Select): Facts {
+    const input = select.from
+      ? this.factsOf(select.from)
+      : single(new Facts(this.terms, this.trustsEquality), 'a SELECT with no FROM');
+    const available = [...input.columns];
+    const facts = selectFacts(select, input);
+    if (facts.loss) return facts;
+    const key = facts.closure().minimalKey(available, facts.row) ?? [];
+    const outputs = facts.closure().of(select.columns.map((column) => this.terms.ofColumn(column)));
+    const missing = key.filter((term) => !outputs.has(term)).map((term) => this.terms.nameOf(term));
+    const problem = `The select list leaves out the key column ${missing.join(', ')}, or changes it with a function or cast`;
+    facts.omission = missing.length > 0 ? finding('SELECT', problem, select.position) : undefined;
+    return facts;
+  }
+
+  private addTable(facts: Facts, { keys, label, whyKeyless, position }: Table): void {
+    for (const { columns, kind } of keys) {
+      this.addKey(facts, columns);
+      if (kind === 'primary') for (const column of columns) facts.notNull.add(this.terms.ofColumn(column));
+    }
+    facts.reason = `the ${keys[0]?.kind ?? 'primary'} key of ${label}`;
+    if (keys.length === 0) facts.loss = finding('FROM', `The table ${label} ${whyKeyless}`, position);
+  }
+
+  private addValues(facts: Facts, { rows, columns, position }: Values): void {
+    if (rows.length === 1) this.addKey(facts, []);
+    const distinct = columns.filter((_, index) => areDisjoint(rows.map((row) => literalSet(row[index]))));
+    for (const column of distinct) this.addKey(facts, [column]);
+    facts.reason = 'distinct literals in VALUES';
+    if (distinct.length === 0 && rows.length > 1)
+      facts.loss = finding('VALUES', 'No column of VALUES is distinct', position);
+  }
+
+  private addSetOperation(facts: Facts, set: SetOperation): void {
+    const { operator, all, columns, pairs, position } = set;
+    const construct = all ? `${operator} ALL` : operator;
+    if (set.discover) {
+      facts.loss = finding(construct, `The columns of ${construct} are not all known`, position);
+      return;
+    }
+    const [left, right] = [this.summaryOf(set.left), this.summaryOf(set.right)];
+    const outputsOf = (side: 0 | 1): Map<Column | undefined, Column> =>
+      new Map(columns.map((column, index) => [pairs[index]?.[side], column]));
+    facts.reason = `the distinct rows of ${construct}`;
+    if (operator === 'UNION') this.addUnion(facts, set, [left, right], [outputsOf(0), outputsOf(1)]);
+    else {
+      if (operator === 'INTERSECT' && this.trustsEquality) applySummary(facts, right, outputsOf(1));
+      applySummary(facts, left, outputsOf(0));
+      if (left.keys.length === 0) facts.reason = `the distinct rows of ${construct}`;
+    }
+    if (!all) this.addKey(facts, columns);
+    facts.loss = all ? finding(construct, `${construct} can give the same row twice`, position) : undefined;
+  }
+
+  /** Where a label tells the branches apart, it makes a key together with a key of each. */
+  private addUnion(
+    facts: Facts,
+    set: SetOperation,
+    sides: readonly Summary[],
+    outputs: readonly Map<Column | undefined, Column>[],
+  ): void {
+    const branch = this.terms.fresh();
+    set.columns.forEach((column, index) => {
+      const pair = set.pairs[index] ?? [];
+      const term = this.terms.ofColumn(column);
+      if (sides.every(({ notNull }, side) => notNull.some((own) => own === pair[side])))
+        facts.notNull.add(term);
+      if (!areDisjoint([this.labels.of(set.left, pair[0]), this.labels.of(set.right, pair[1])])) return;
+      facts.add([term], [branch]);
+      if (set.all) facts.reason = 'a literal that tells the branches of UNION ALL apart, with a key of each';
+    });
+    const rows = sides.map(({ keys }, side) => {
+      const row = this.terms.fresh();
+      for (const key of keys)
+        this.addKey(
+          facts,
+          key.flatMap((column) => outputs[side]?.get(column) ?? []),
+          row,
+        );
+      return row;
+    });
+    facts.add([branch, ...rows], [facts.row]);
+  }
+}
+
+function single(facts: Facts, reason: string): Facts {
+  facts.add([], [facts.row]);
+  facts.reason = reason;
+  facts.loss = undefined;
+  return facts;
+}

@@ -1,0 +1,60 @@
+import type { Column } from '../relational';
+import type { Finding } from '../types';
+import type { Facts } from './facts';
+
+/** What a query's readers can know of it. It is small and made once, however often a CTE is read. */
+export interface Summary {
+  readonly keys: readonly (readonly Column[])[];
+  readonly constants: readonly Column[];
+  /** For columns that are no key, the other columns that each determines. */
+  readonly determined: ReadonlyMap<Column, readonly Column[]>;
+  readonly notNull: readonly Column[];
+  readonly reason: string;
+  readonly loss: Finding | undefined;
+}
+
+/** Past this many columns, dependencies between them are dropped. That can only lengthen keys. */
+const MAX_RELATED_COLUMNS = 300;
+
+export function summarise(facts: Facts, columns: readonly Column[]): Summary {
+  const byTerm = new Map(columns.map((column) => [facts.terms.ofColumn(column), column]));
+  const closure = facts.closure();
+  const columnsOf = (terms: Iterable<number>): Column[] =>
+    [...terms].flatMap((term) => byTerm.get(term) ?? []);
+  const constants = closure.of([]);
+  const determined = new Map<Column, Column[]>();
+  for (const [term, column] of byTerm.size > MAX_RELATED_COLUMNS ? [] : byTerm) {
+    const known = closure.of([term], facts.row);
+    const others = known.has(facts.row)
+      ? []
+      : [...known.keys()].filter((other) => other !== term && !constants.has(other));
+    if (columnsOf(others).length > 0) determined.set(column, columnsOf(others));
+  }
+  return {
+    keys: closure.minimalKeys([...byTerm.keys()], facts.row).map(columnsOf),
+    constants: columnsOf(constants.keys()),
+    determined,
+    notNull: columnsOf(facts.notNull),
+    reason: facts.reason,
+    loss: facts.loss ?? facts.omission,
+  };
+}
+
+/** States a summary of another relation, whose columns `renamed` maps to those of `facts`. */
+export function applySummary(
+  facts: Facts,
+  summary: Summary,
+  renamed: ReadonlyMap<Column | undefined, Column>,
+): void {
+  const termsOf = (columns: readonly Column[]): number[] =>
+    columns.flatMap((column) => renamed.get(column) ?? []).map((column) => facts.terms.ofColumn(column));
+  const state = (from: readonly Column[], to: readonly number[]): void => {
+    if (from.every((column) => renamed.has(column))) facts.add(termsOf(from), to);
+  };
+  for (const key of summary.keys) state(key, [facts.row]);
+  for (const [column, others] of summary.determined) state([column], termsOf(others));
+  state([], termsOf(summary.constants));
+  for (const term of termsOf(summary.notNull)) facts.notNull.add(term);
+  facts.reason = summary.reason;
+  facts.loss = summary.keys.length > 0 ? undefined : summary.loss;
+}

@@ -1,0 +1,72 @@
+import { isAggregate, isWindowed } from '../functions';
+import { type Column, type Expression, type Grouping, partsOf } from '../relational';
+import { isAbsent, list, node, positionOf, unsupported, variant } from '../syntax/tree';
+import type { Position } from '../types';
+import { resolveExpression } from './expression';
+import type { Names } from './lookup';
+import { badName } from './scope';
+
+const GROUPING_SETS = new Map<string, Grouping['construct']>([
+  ['Rollup', 'ROLLUP'],
+  ['Cube', 'CUBE'],
+  ['GroupingSets', 'GROUPING SETS'],
+]);
+
+export interface SelectList {
+  readonly columns: readonly Column[];
+  /** Whether a `*` hides some of its columns. */
+  readonly open: boolean;
+  readonly position: Position | undefined;
+}
+
+export function resolveGrouping(syntax: unknown, selected: SelectList, names: Names): Grouping | undefined {
+  const [form, content] = variant(syntax);
+  const [items, modifiers] = form === 'All' ? [[], content] : list(content);
+  const position = positionOf(items) ?? selected.position;
+  if (!isAbsent(modifiers)) throw unsupported('a modifier of GROUP BY', items);
+  const values = selected.columns.map((column) => column.definition);
+
+  if (form === 'All') {
+    const unseen: Expression[] = selected.open ? [{ kind: 'opaque', inputs: [], hidden: true }] : [];
+    return { construct: 'GROUP BY', by: [...values.filter(isPerRow), ...unseen], inferred: true, position };
+  }
+  if (isAbsent(items))
+    return partsOf(...values).some(aggregatesOwnRows)
+      ? { construct: 'implicit', by: [], position }
+      : undefined;
+
+  let construct: Grouping['construct'] = 'GROUP BY';
+  const resolveItem = (item: unknown): Expression[] => {
+    const [tag, inner] = variant(item);
+    construct = GROUPING_SETS.get(tag) ?? construct;
+    if (GROUPING_SETS.has(tag) || tag === 'Tuple') return list(inner).flat().flatMap(resolveItem);
+    if (tag === 'Nested') return resolveItem(inner);
+    const ordinal = tag === 'Value' ? list(node(node(inner).value).Number)[0] : undefined;
+    if (ordinal === undefined)
+      return [resolveExpression(item, withAliases(tag === 'Identifier', selected, names))];
+    const value = selected.open ? undefined : values[Number(ordinal) - 1];
+    if (!value)
+      throw badName(`GROUP BY ${Number(ordinal)} is no known column of the select list`, positionOf(item));
+    return [value];
+  };
+  const by = list(items).flatMap(resolveItem);
+  return { construct, by, position };
+}
+
+/** Snowflake takes the column. BigQuery takes the alias for a bare name, and computes expressions from columns. */
+function withAliases(isBareName: boolean, { columns }: SelectList, names: Names): Names {
+  const prefer = names.context.dialect === 'bigquery' && isBareName ? 'alias' : 'column';
+  return { ...names, aliases: { columns, prefer } };
+}
+
+/** What GROUP BY ALL groups by. An unknown function may be an aggregate, and then only makes the key longer. */
+function isPerRow(value: Expression): boolean {
+  return !partsOf(value).some((part) => isAggregate(part) || isWindowed(part));
+}
+
+/** An aggregate over nothing but an enclosing query's columns belongs to that query. */
+function aggregatesOwnRows(expression: Expression): boolean {
+  if (!isAggregate(expression)) return false;
+  const kinds = new Set(partsOf(expression).map((part) => part.kind));
+  return kinds.has('column') || !kinds.has('outer');
+}

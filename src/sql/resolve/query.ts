@@ -1,0 +1,197 @@
+import {
+  type Column,
+  type Expression,
+  NULL,
+  reference,
+  type Relation,
+  type SetOperation,
+} from '../relational';
+import { recursiveUnion } from '../syntax/named-tables';
+import { identifier, nameFrom } from '../syntax/names';
+import {
+  isAbsent,
+  list,
+  type Node,
+  node,
+  positionOf,
+  understood,
+  unsupported,
+  variant,
+} from '../syntax/tree';
+import type { Dialect, Position } from '../types';
+import { type Catalog, ColumnBudget, type Context } from './context';
+import { resolveExpression } from './expression';
+import { columnList, derived } from './from-item';
+import { badName, columnNamed, discoverInto } from './scope';
+import { resolveSelect } from './select';
+
+const SET_OPERATORS = new Map<unknown, SetOperation['operator']>([
+  ['Union', 'UNION'],
+  ['Intersect', 'INTERSECT'],
+  ['Except', 'EXCEPT'],
+  ['Minus', 'EXCEPT'],
+]);
+
+export function rootContext(dialect: Dialect, catalog: Catalog, budget = new ColumnBudget()): Context {
+  return { dialect, catalog, budget, ctes: new Map(), outer: undefined, resolveQuery };
+}
+
+/** Resolves every name of a query. ORDER BY is skipped: it changes neither rows nor values. */
+export function resolveQuery(syntax: unknown, outer: Context, bodyOf = resolveBody): Relation {
+  const query = understood(syntax, ['with', 'body', 'order_by', 'limit_clause', 'fetch']);
+  const context = list(node(query.with).cte_tables).reduce<Context>(
+    (earlier, cte) => withCte(node(query.with), node(cte), earlier),
+    outer,
+  );
+  let relation = bodyOf(query.body, context);
+  const [form, clause] = variant(query.limit_clause);
+  if (query.limit_clause) {
+    const { limit } = understood(clause, ['limit', 'offset']);
+    relation = limited(relation, form === 'LimitOffset' && isAtMostOne(limit), positionOf(clause));
+  }
+  if (query.fetch) {
+    const { quantity, percent, with_ties: withTies } = node(query.fetch);
+    const atMostOne = !percent && !withTies && (!quantity || isAtMostOne(quantity));
+    relation = limited(relation, atMostOne, positionOf([query.fetch, query.body]));
+  }
+  return relation;
+}
+
+function isAtMostOne(count: unknown): boolean {
+  return /^[01]$/.test(String(list(node(node(node(count).Value).value).Number)[0]));
+}
+
+function limited(input: Relation, atMostOne: boolean, position: Position | undefined): Relation {
+  const { columns, discover, asStruct } = input;
+  return { kind: 'subset', construct: 'LIMIT', input, atMostOne, columns, discover, asStruct, position };
+}
+
+/** A CTE is resolved once, and only if something reads it. */
+function withCte(withClause: Node, cte: Node, context: Context): Context {
+  understood(cte, ['alias', 'query']);
+  const { key } = identifier(context.dialect, node(cte.alias).name);
+  const renamed = columnList(cte.alias, context);
+  const rename = (query: Relation): Relation =>
+    renamed.length > 0 ? derived(query, context, renamed) : query;
+  const union = recursiveUnion(context.dialect, withClause, cte);
+
+  const bodyOf = (body: unknown, inner: Context): Relation => {
+    const [tag, content] = variant(body);
+    if (tag === 'Query') return resolveQuery(content, inner, bodyOf);
+    if (!union || content !== union) return resolveBody(body, inner);
+    const anchor = resolveBody(union.left, inner);
+    let previous: Relation | undefined;
+    const self = (): Relation => {
+      const { columns, discover } = derived(anchor, inner, renamed);
+      const position = positionOf(cte.alias);
+      return (previous ??= {
+        kind: 'opaque',
+        construct: 'WITH RECURSIVE',
+        inputs: [],
+        columns,
+        discover,
+        position,
+      });
+    };
+    const isShadowed = inner.ctes.get(key) !== context.ctes.get(key);
+    const step = resolveBody(
+      union.right,
+      isShadowed ? inner : { ...inner, ctes: new Map(inner.ctes).set(key, self) },
+    );
+    const result = combine(union, anchor, step, inner);
+    previous?.columns.forEach((column, index) => {
+      const produced = result.columns[index];
+      if (produced) column.definition = { kind: 'either', options: [column.definition, reference(produced)] };
+    });
+    return result;
+  };
+
+  let resolved: Relation | undefined;
+  const resolve = (): Relation => (resolved ??= rename(resolveQuery(cte.query, context, bodyOf)));
+  return { ...context, ctes: new Map(context.ctes).set(key, resolve) };
+}
+
+function resolveBody(body: unknown, context: Context): Relation {
+  const [tag, content] = variant(body);
+  const struct = node(content);
+  switch (tag) {
+    case 'Query':
+      return resolveQuery(content, context);
+    case 'Select': {
+      const select = resolveSelect(content, context);
+      const { quantity, percent, with_ties: withTies } = node(struct.top);
+      const atMostOne =
+        !percent && !withTies && (node(quantity).Constant === 1 || isAtMostOne(node(quantity).Expr));
+      return struct.top ? limited(select, atMostOne, select.position) : select;
+    }
+    case 'SetOperation':
+      return combine(struct, resolveBody(struct.left, context), resolveBody(struct.right, context), context);
+    case 'Values':
+      return resolveValues(struct, context);
+    default:
+      throw unsupported(tag, body);
+  }
+}
+
+function resolveValues(values: Node, context: Context): Relation {
+  const names = { context, scope: { sources: [], columns: [], outer: context.outer } };
+  const rows = list(values.rows).map((row) =>
+    list(node(row).content).map((cell) => resolveExpression(cell, names)),
+  );
+  const columns = (rows[0] ?? []).map((_, index) =>
+    context.budget.column(nameFrom(context.dialect, `COLUMN${index + 1}`), {
+      kind: 'either',
+      options: rows.map((row) => row[index] ?? NULL),
+    }),
+  );
+  return { kind: 'values', rows, columns, position: positionOf(values) };
+}
+
+function combine(syntax: Node, left: Relation, right: Relation, { budget }: Context): Relation {
+  const operator = SET_OPERATORS.get(syntax.op);
+  if (!operator) throw unsupported(String(syntax.op), syntax.right);
+  const quantifier = isAbsent(syntax.set_quantifier) ? '' : String(syntax.set_quantifier);
+  const position = positionOf(syntax.right);
+  const shape = { kind: 'set', operator, all: quantifier.startsWith('All'), left, right, position } as const;
+  if (left.discover || right.discover) {
+    const columns: Column[] = [];
+    const inputs = [...left.columns, ...right.columns].map(reference);
+    return {
+      ...shape,
+      pairs: [],
+      columns,
+      discover: discoverInto(columns, () => ({ kind: 'opaque', inputs, hidden: true })),
+    };
+  }
+  const pairs = quantifier.endsWith('ByName')
+    ? pairByName(left, right, position)
+    : pairByPosition(left, right, position);
+  const columns = pairs.map(([a, b]) => {
+    const feeding = operator === 'EXCEPT' ? [a] : [a, b];
+    const options = feeding.map((column): Expression => (column ? reference(column) : NULL));
+    return budget.column((a ?? b)?.name, { kind: 'either', options });
+  });
+  return { ...shape, pairs, columns, asStruct: left.asStruct };
+}
+
+function pairByPosition(
+  left: Relation,
+  right: Relation,
+  position: Position | undefined,
+): SetOperation['pairs'] {
+  if (left.columns.length !== right.columns.length) {
+    throw badName(`The two sides have ${left.columns.length} and ${right.columns.length} columns`, position);
+  }
+  return left.columns.map((column, index) => [column, right.columns[index]]);
+}
+
+function pairByName(left: Relation, right: Relation, position: Position | undefined): SetOperation['pairs'] {
+  const partner = ({ name }: Column, side: Relation): Column | undefined => {
+    if (!name) throw badName('BY NAME needs a name for every column', position);
+    return columnNamed(side.columns, name, position);
+  };
+  return [
+    ...left.columns.map((column) => [column, partner(column, right)] as const),
+    ...right.columns.filter((column) => !partner(column, left)).map((column) => [undefined, column] as const),
+  ];
+}

@@ -1,0 +1,129 @@
+import { type Column, type Expression, type Relation, type Select } from '../relational';
+import { identifier, type Name, nameFrom } from '../syntax/names';
+import {
+  isAbsent,
+  list,
+  type Node,
+  node,
+  positionOf,
+  understood,
+  unsupported,
+  variant,
+} from '../syntax/tree';
+import type { Context } from './context';
+import { implicitName, resolveCondition, resolveExpression } from './expression';
+import { type From, resolveFrom } from './from';
+import { opaque } from './from-item';
+import { resolveGrouping } from './grouping';
+import { fieldPath, type Names } from './lookup';
+import { applyOuterMarks } from './outer-marks';
+import { anyOf, discoverInto } from './scope';
+import { expandStar, type Star } from './star';
+
+const CLAUSES = [
+  ...['projection', 'from', 'selection', 'connect_by', 'group_by', 'having', 'named_window', 'qualify'],
+  ...['distinct', 'top', 'top_before_distinct', 'window_before_qualify', 'value_table_mode', 'flavor'],
+  'optimizer_hints',
+];
+
+export function resolveSelect(syntax: unknown, context: Context): Select {
+  const select = understood(syntax, CLAUSES);
+  const position = positionOf(select);
+  if (select.flavor !== 'Standard') throw unsupported('a query that starts with FROM', select);
+  const [quantifier] = variant(select.distinct);
+  if (quantifier === 'On') throw unsupported('DISTINCT ON', select.distinct);
+
+  const from = hierarchical(resolveFrom(list(select.from), context), select);
+  const windows = list(select.named_window).map((entry) => list(entry));
+  const names: Names = {
+    context,
+    scope: from?.scope ?? { sources: [], columns: [], outer: context.outer },
+    windows: new Map(windows.map(([name, spec]) => [identifier(context.dialect, name).key, spec])),
+  };
+  const [mode] = variant(select.value_table_mode);
+  const items = resolveItems(list(select.projection), names);
+  const selected = items.flatMap((item) => item.columns);
+  const seeing = (prefer: 'alias' | 'column' | 'unsure'): Names => ({
+    ...names,
+    aliases: { columns: selected, prefer },
+  });
+  const isSnowflake = context.dialect === 'snowflake';
+
+  const conditions = resolveCondition(select.selection, isSnowflake ? seeing('column') : names);
+  const [input, where]: [Relation | undefined, Expression[]] = from
+    ? applyOuterMarks(from, conditions)
+    : [undefined, conditions];
+  const open = items.some((item) => item.rest);
+  const grouping = resolveGrouping(select.group_by, { columns: selected, open, position }, names);
+  const having = resolveCondition(select.having, seeing('unsure'));
+  const qualify = resolveCondition(select.qualify, seeing(isSnowflake ? 'column' : 'alias'));
+
+  const fields = mode.endsWith('AsValue') ? valueFields(selected, context) : undefined;
+  const { columns, discover } = outputOf(fields ? [fields] : items);
+  return {
+    kind: 'select',
+    from: input,
+    where,
+    grouping,
+    having,
+    qualify,
+    distinct: quantifier === 'Distinct' || mode.startsWith('Distinct'),
+    asStruct: mode.endsWith('AsStruct') || fields !== undefined,
+    columns,
+    discover,
+    position,
+  };
+}
+
+/** CONNECT BY repeats rows and adds columns such as LEVEL. */
+function hierarchical(from: From | undefined, select: Node): From | undefined {
+  if (!from || isAbsent(select.connect_by)) return from;
+  const relation = opaque('CONNECT BY', [from.relation], positionOf(select.connect_by));
+  return { relation, scope: { ...from.scope, sources: [...from.scope.sources, { path: [], relation }] } };
+}
+
+function resolveItems(projection: readonly unknown[], outside: Names): Star[] {
+  const { dialect, budget } = outside.context;
+  const earlier: Column[] = [];
+  // Only Snowflake lets an item use the alias of an earlier one.
+  const names: Names =
+    dialect === 'snowflake' ? { ...outside, aliases: { columns: earlier, prefer: 'column' } } : outside;
+  return projection.map((item) => {
+    const [tag, content] = variant(item);
+    if (tag === 'Wildcard') return expandStar(undefined, content, names);
+    if (tag === 'QualifiedWildcard') return expandStar(list(content)[0], list(content)[1], names);
+    if (tag !== 'UnnamedExpr' && tag !== 'ExprWithAlias') throw unsupported(tag, item);
+    const { expr, alias } = tag === 'UnnamedExpr' ? { expr: content, alias: undefined } : node(content);
+    const value = resolveExpression(expr, names);
+    const column = budget.column(alias ? identifier(dialect, alias) : ownName(expr, value, names), value);
+    if (alias) earlier.push(column);
+    return { columns: [column] };
+  });
+}
+
+function ownName(syntax: unknown, value: Expression, { context }: Names): Name | undefined {
+  const written = implicitName(syntax);
+  if (written && value.kind !== 'literal' && !/^\$\d/.test(String(node(written).value)))
+    return identifier(context.dialect, written);
+  return value.kind === 'column' ? value.column.name : undefined;
+}
+
+/** SELECT AS VALUE of a struct gives a table of its fields. */
+function valueFields([column]: readonly Column[], { catalog, dialect, budget }: Context): Star | undefined {
+  if (!column) return undefined;
+  const define = (name: Name): Expression => fieldPath(column.definition, [name]);
+  const names = catalog.fieldsOf(column.definition)?.map((text) => nameFrom(dialect, text));
+  if (!names) return { columns: [], rest: { define, seen: () => [] } };
+  return names.length > 0 ? { columns: names.map((name) => budget.column(name, define(name))) } : undefined;
+}
+
+function outputOf(items: readonly Star[]): Pick<Select, 'columns' | 'discover'> {
+  const columns = items.flatMap((item) => item.columns);
+  const rests = items.flatMap((item) => item.rest ?? []);
+  if (rests.length === 0) return { columns };
+  const discover = discoverInto(columns, (name) => anyOf(rests.map((rest) => rest.define(name))));
+  for (const name of rests.flatMap((rest) => rest.seen())) {
+    if (!columns.some((column) => column.name?.key === name.key)) discover(name);
+  }
+  return { columns, discover };
+}

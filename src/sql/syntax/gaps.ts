@@ -1,0 +1,45 @@
+import type { Dialect } from '../types';
+
+interface Rewrite {
+  readonly pattern: RegExp;
+  readonly replace: (text: string) => string;
+}
+
+const blank = (text: string): string => text.replace(/./g, ' ');
+
+/** Valid SQL that the parser refuses or misreads, and an equivalent that it reads. Lines never move. */
+const REWRITES: Readonly<Record<Dialect, readonly Rewrite[]>> = {
+  // A hint on join order.
+  snowflake: [{ pattern: /\bDIRECTED(?=\s+JOIN\b)/gi, replace: blank }],
+  bigquery: [
+    // The type of an array literal, which the parser takes for two comparisons.
+    { pattern: /\bARRAY\s*<[\w\s,<>()]{1,2000}>(?=\s*\[)/gi, replace: blank },
+    // An unquoted project with a part such as `-4f2a`.
+    {
+      pattern: /(?<![\w.-])[a-z][a-z\d-]{0,30}-\d+[a-z][a-z\d-]{0,30}(?=\.[a-z_])/gi,
+      replace: (project) => `\`${project}\``,
+    },
+    // An implicit UNNEST with an offset.
+    {
+      pattern: /(?<![\w.])\w+(?:\.\w+)+(?=\s+(?:(?:AS\s+)?\w+\s+)?WITH\s+OFFSET\b)/gi,
+      replace: (path) => `UNNEST(${path})`,
+    },
+  ],
+};
+
+/** `code` is `sql` with its strings and comments masked, so that no rewrite touches them. */
+export function bridgeParserGaps(dialect: Dialect, sql: string, code: string): string {
+  const edits = REWRITES[dialect]
+    .flatMap(({ pattern, replace }) =>
+      [...code.matchAll(pattern)].map(({ index, 0: text }) => ({ index, end: index + text.length, replace })),
+    )
+    .sort((a, b) => a.index - b.index);
+  let result = '';
+  let copied = 0;
+  for (const { index, end, replace } of edits) {
+    if (index < copied) continue;
+    result += sql.slice(copied, index) + replace(sql.slice(index, end));
+    copied = end;
+  }
+  return result + sql.slice(copied);
+}
