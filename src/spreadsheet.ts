@@ -18,6 +18,7 @@ export class LineError extends Error {
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const LINES_BEFORE_HEADER = 50;
+const UNCLOSED = 'a quoted cell is not closed';
 const INVISIBLE = /[\u200b\u2060\ufeff]/g;
 const OPTIONS: Options = {
   record_delimiter: '\n',
@@ -68,6 +69,9 @@ export function readRows(text: string, required: readonly string[], optional: re
   const rows: Row[] = [];
   let line = index + 2;
   const collect = (cells: string[], { lines: read }: { lines: number }): null => {
+    // A quote left open swallows the rows up to the next quote, and then stays in the cell.
+    if (cells.some((text) => text.startsWith('"') && text.includes('\n')))
+      throw new LineError(line, UNCLOSED);
     const cell = (heading: string): string => cells[headings.indexOf(heading)]?.trim() ?? '';
     const isHeader = required.every((heading) => toHeading(cell(heading)) === heading);
     if (!isHeader && required.some(cell)) rows.push({ line, cell });
@@ -78,7 +82,7 @@ export function readRows(text: string, required: readonly string[], optional: re
     const body = lines.slice(index + 1).map((text) => (text.startsWith('#') ? '' : text));
     parse(body.join('\n'), { ...OPTIONS, delimiter, on_record: collect });
   } catch (error) {
-    throw error instanceof CsvError ? new LineError(line, 'a quoted cell is not closed') : error;
+    throw error instanceof CsvError ? new LineError(line, UNCLOSED) : error;
   }
   return rows;
 }

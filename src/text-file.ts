@@ -12,19 +12,31 @@ const FILE_ERRORS: Readonly<Record<string, string>> = {
 };
 
 /** UTF-8, or what Windows saves: UTF-16 from PowerShell and Excel, and CP949 from Korean Excel. */
-export function decodeText(bytes: Buffer): string {
+function decodeText(bytes: Buffer): string {
   return decode(bytes, bytes.includes(0) ? 'utf16' : isUtf8(bytes) ? 'utf8' : 'cp949');
+}
+
+function checkSize(bytes: number, maxMebibytes: number): void {
+  if (bytes > maxMebibytes * MEBIBYTE) throw new Error(`it is larger than the limit of ${maxMebibytes} MiB`);
 }
 
 /** Errors give the cause alone, and leave it to the caller to name the file. */
 export function readTextFile(path: string, maxMebibytes: number): string {
   try {
-    if (statSync(path).size > maxMebibytes * MEBIBYTE) {
-      throw new Error(`it is larger than the limit of ${maxMebibytes} MiB`);
-    }
+    checkSize(statSync(path).size, maxMebibytes);
     return decodeText(readFileSync(path));
   } catch (error) {
     const cause = FILE_ERRORS[(error as NodeJS.ErrnoException).code ?? ''];
     throw cause ? new Error(cause, { cause: error }) : error;
   }
+}
+
+export async function readStandardInput(maxMebibytes: number): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    checkSize((size += chunk.length), maxMebibytes);
+    chunks.push(chunk);
+  }
+  return decodeText(Buffer.concat(chunks));
 }

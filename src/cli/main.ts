@@ -11,7 +11,7 @@ interface CommandModule {
 }
 
 /** Only the command that runs is loaded, so that none pays for another's libraries. */
-const COMMANDS = new Map<string, () => Promise<CommandModule>>([['scan', () => import('./scan.js')]]);
+const COMMANDS = new Map<string, () => Promise<CommandModule>>([['scan', () => import('./scan/command.js')]]);
 
 const EXIT_CODES = `
 Exit codes:

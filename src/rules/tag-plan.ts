@@ -189,7 +189,7 @@ export class TagPlanner {
   }
 }
 
-function hasDataPolicy(field: Field): boolean {
+export function hasDataPolicy(field: Field): boolean {
   const list = field.dataPolicyList as { dataPolicies?: unknown } | undefined;
   return [field.dataPolicies, list?.dataPolicies].some(
     (policies) => Array.isArray(policies) && policies.length > 0,

@@ -4,6 +4,7 @@ import { kindOf, type Subject, subjectOf } from './subject';
 import type { Mention } from './terms';
 import { QUALIFIERS } from './vocabulary/modifiers';
 import { ORGANISATIONS, ROLES, WHEREABOUTS } from './vocabulary/nouns';
+import { SIGNS } from './vocabulary/signs';
 
 /** A term in its place. */
 export interface Setting extends Mention {
@@ -14,23 +15,6 @@ export interface Setting extends Mention {
   /** The owner or, without one, what the table or record is about. */
   readonly subject: Subject;
 }
-
-const BLOCKCHAIN = ['blockchain', 'chain', 'wallet', 'gas', 'nft', 'decimals'];
-const BOOKKEEPING = [
-  'gl',
-  'ledger',
-  'chart',
-  'journal',
-  'invoice',
-  'territory',
-  'vendor',
-  'company',
-  'industry',
-];
-const CARDS = ['credit', 'payment', 'cc', 'cvv', 'cvc', 'exp', 'expiry', 'expiration'];
-const CONNECTIONS = ['port', 'session', 'request', 'connection', 'protocol', 'agent', 'log'];
-const PAYMENTS = ['payment', 'transaction', 'amount', 'card'];
-const TRAVELLERS = ['user', 'customer', 'member', 'driver', 'rider', 'employee', 'device', 'ip'];
 
 export function settingOf(mention: Mention, type: string, context: Context): Setting {
   const { term, before, after } = mention;
@@ -62,8 +46,8 @@ function isPersonsName(setting: Setting): boolean {
     );
   }
   // Beside a first and a last name, `user_name` is a login.
-  if (owner?.noun === 'user') return !context.phrases.has('last name');
-  if (!owner && subject.noun === 'card') return mentionsAny(context, CARDS);
+  if (setting.before.at(-1) === 'user') return !context.phrases.has('last name');
+  if (!owner && subject.noun === 'card') return mentionsAny(context, SIGNS.cards);
   if (!owner && subject.noun === 'address') return !!context.parent || context.classes.has('phone');
   return isPersons(setting);
 }
@@ -72,17 +56,17 @@ function isImpersonalPlace({ kind }: Subject): boolean {
   return kind === 'organisation' || kind === 'place' || kind === 'machine';
 }
 
-function isPersonsPosition({ term, type, owner, context }: Setting): boolean {
+function isPersonsPosition({ term, before, type, owner, context }: Setting): boolean {
   if (['location', 'position', 'point', 'geom'].includes(term.phrase) && type !== 'GEOGRAPHY') return false;
   if (['long', 'lot'].includes(term.phrase) && !context.phrases.has('latitude')) return false;
   if (owner?.kind === 'person') return true;
   if (owner && isImpersonalPlace(owner)) return false;
-  let somebodys = WHEREABOUTS.has(owner?.noun ?? '');
+  let somebodys = before.some((word) => WHEREABOUTS.has(word));
   for (let holder: Context | undefined = context; holder; holder = holder.parent) {
     if (holdsPeople(holder)) return true;
     if (isImpersonalPlace(holder.subject)) return false;
     somebodys ||= holder.topic.some((word) => WHEREABOUTS.has(word) || kindOf(word) === 'person');
-    somebodys ||= mentionsAny(holder, TRAVELLERS);
+    somebodys ||= mentionsAny(holder, SIGNS.travellers);
   }
   return somebodys;
 }
@@ -108,7 +92,7 @@ function isEmail({ term, owner, context }: Setting): boolean {
 function isPhone(setting: Setting): boolean {
   const { term, type, owner, context } = setting;
   if (/^(to|from|caller|callee|sender|recipient)\b/.test(term.phrase) && term.strength === 'contextual') {
-    const aboutCalls = context.topic.includes('call') || mentionsAny(context, ['sms', 'mms']);
+    const aboutCalls = mentionsAny(context, SIGNS.calls);
     return !owner && (aboutCalls || (context.subject.noun === 'message' && context.words.has('segment')));
   }
   // As a number, `mobile` is more often a switch and `hp` a score.
@@ -120,13 +104,13 @@ function isPhone(setting: Setting): boolean {
 function isPostalAddress({ term, owner, subject, context }: Setting): boolean {
   if (term.strength === 'contextual') return (!owner || ROLES.has(owner.noun)) && context.words.has('city');
   if (term.phrase !== 'address' || subject.kind === 'person' || context.words.has('city')) return true;
-  return subject.kind !== 'machine' && !mentionsAny(context, BLOCKCHAIN);
+  return subject.kind !== 'machine' && !mentionsAny(context, SIGNS.blockchain);
 }
 
 function isCredential(setting: Setting): boolean {
   const { term, context } = setting;
-  if (term.phrase === 'token') return !mentionsAny(context, BLOCKCHAIN) || context.words.has('user');
-  if (term.phrase === 'auth code') return !mentionsAny(context, PAYMENTS);
+  if (term.phrase === 'token') return !mentionsAny(context, SIGNS.blockchain) || context.words.has('user');
+  if (term.phrase === 'auth code') return !mentionsAny(context, SIGNS.payments);
   if (term.phrase === 'hash')
     return !setting.owner && context.subject.kind === 'person' && context.phrases.has('salt');
   return term.strength !== 'contextual' || isPersons(setting);
@@ -139,7 +123,7 @@ function isDemographic(setting: Setting): boolean {
     !context.parent && context.topic.every((word) => term.phrase === word || term.followers.has(word));
   if (isLookupTable && context.topic.length > 0) return false;
   return (
-    subject.kind !== 'thing' || context.classes.has('birth_date') || mentionsAny(context, ['user', 'age'])
+    subject.kind !== 'thing' || context.classes.has('birth_date') || mentionsAny(context, SIGNS.profiles)
   );
 }
 
@@ -151,7 +135,9 @@ const CONDITIONS: Readonly<Record<BuiltInClass, (setting: Setting) => boolean>> 
       : setting.term.phrase !== 'tax id' || (setting.type === 'STRING' && setting.subject.kind !== 'thing'),
   payment_card: () => true,
   bank_account: ({ term, context }) =>
-    term.phrase !== 'account number' || mentionsAny(context, ['bank']) || !mentionsAny(context, BOOKKEEPING),
+    term.phrase !== 'account number' ||
+    mentionsAny(context, SIGNS.banking) ||
+    !mentionsAny(context, SIGNS.bookkeeping),
   email: isEmail,
   phone: isPhone,
   person_name: (setting) =>
@@ -163,7 +149,7 @@ const CONDITIONS: Readonly<Record<BuiltInClass, (setting: Setting) => boolean>> 
   geolocation: isPersonsPosition,
   ip_address: ({ term, subject, context }) =>
     term.strength === 'contextual'
-      ? mentionsAny(context, CONNECTIONS) && !context.words.has('city')
+      ? mentionsAny(context, SIGNS.connections) && !context.words.has('city')
       : subject.kind !== 'machine' || subject.noun === 'token',
   demographic: isDemographic,
 };

@@ -2,6 +2,7 @@ import { readName } from './name';
 import { abbreviates, kindOf, type Subject, subjectOf, topicOf } from './subject';
 import { wordSet } from './vocabulary/list';
 import { FORMS } from './vocabulary/nouns';
+import { SIGNS } from './vocabulary/signs';
 
 /** A table or a nested record: what it is about, and what its columns mention. */
 export interface Context {
@@ -99,7 +100,8 @@ export function mentionsAny(context: Context, words: readonly string[]): boolean
 }
 
 /** Whether each row is a person, going by the table's name or, where that leaves it open, by its columns. */
-export function holdsPeople({ subject, classes, phrases, words }: Context): boolean {
+export function holdsPeople(context: Context): boolean {
+  const { subject, classes, phrases } = context;
   if (subject.kind === 'person') return true;
   // Beside `buyer_first_name`, an order's bare `name` is the order's own.
   if (FORMS.has(subject.noun))
@@ -107,6 +109,6 @@ export function holdsPeople({ subject, classes, phrases, words }: Context): bool
   if (subject.kind !== 'perhaps-person' && subject.kind !== 'unknown') return false;
   if (classes.has('birth_date') || classes.has('demographic') || classes.has('person_name')) return true;
   if (classes.has('email') && (phrases.has('password') || phrases.has('password hash'))) return true;
-  if (words.has('website') || words.has('industry')) return false;
+  if (mentionsAny(context, SIGNS.business)) return false;
   return classes.has('email') || phrases.has('mobile') || phrases.has('mobile phone');
 }

@@ -5,9 +5,15 @@ import { OTHER_LANGUAGES } from './vocabulary/languages';
 import { wordSet } from './vocabulary/list';
 import * as modifiers from './vocabulary/modifiers';
 import * as nouns from './vocabulary/nouns';
+import { SIGNS } from './vocabulary/signs';
 
 const MEANINGS = new Map<string, readonly string[]>();
-for (const list of [TERM_WORDS, ...Object.values(modifiers), ...Object.values(nouns)]) {
+for (const list of [
+  TERM_WORDS,
+  ...Object.values(SIGNS),
+  ...Object.values(modifiers),
+  ...Object.values(nouns),
+]) {
   for (const word of list) MEANINGS.set(word, [word]);
 }
 for (const glossary of [ABBREVIATIONS, ROMANISED_KOREAN, HANGUL, OTHER_LANGUAGES]) {

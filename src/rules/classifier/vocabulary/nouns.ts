@@ -52,7 +52,7 @@ export const THINGS = wordSet(`
   attribute field column table schema index queue channel template theme font layout menu report dashboard
   metric event campaign ad promotion coupon discount plan price tax currency language order invoice payment
   transaction deal opportunity method type status list segment form workflow step stage version release build
-  device vehicle car drug medication disease procedure animal pet species race key log level tier grade checkout cart subscription
+  device vehicle car drug medication disease procedure animal pet species race gender religion ethnicity nationality key log level tier grade checkout cart subscription
 `);
 
 /** Records that a person fills in, whose bare `name` beside an email or a phone is theirs. */

@@ -1,0 +1,128 @@
+import type { Command } from 'commander';
+import type { Scope } from '../../rules/scope';
+import { EXIT, exitWith } from '../exit';
+import { examples, printJsonLine, printTable } from '../output';
+import { tablesInFiles } from './files';
+import { type Finding, type ScannedTable, Scanner } from './findings';
+import { loadSettings, type ScanSettings, type SettingsOptions } from './settings';
+
+interface ScanOptions extends SettingsOptions {
+  readonly dataset?: readonly string[];
+  readonly live?: boolean;
+  readonly json?: boolean;
+  readonly all?: boolean;
+  readonly check?: boolean;
+}
+
+/** Stands for the project of a bare schema when none is given. No registry key names it. */
+const NO_PROJECT = '-';
+
+function liveScope({ dataset = [], live }: ScanOptions, { project, scope }: ScanSettings): Scope | undefined {
+  if (live && dataset.length === 0) {
+    if (!scope)
+      throw new Error('--live needs --dataset, or a --stack whose datasets are known before deploy');
+    return scope;
+  }
+  const [first] = dataset;
+  if (first === undefined) return undefined;
+  const unplaced = dataset.find((pattern) => !project && !pattern.includes(':'));
+  if (unplaced !== undefined)
+    throw new Error(`--dataset ${unplaced} needs --project, or write it as project:${unplaced}`);
+  return {
+    project: project ?? first.slice(0, first.lastIndexOf(':')),
+    datasets: dataset,
+    exclude: scope?.exclude ?? [],
+  };
+}
+
+async function* tablesToScan(
+  paths: readonly string[],
+  options: ScanOptions,
+  settings: ScanSettings,
+): AsyncGenerator<ScannedTable> {
+  const scope = liveScope(options, settings);
+  if (paths.length === 0 && !scope)
+    throw new Error('give a file, a folder, --dataset or --live; see guardrails scan --help');
+  yield* tablesInFiles(paths, settings.project ?? NO_PROJECT);
+  if (!scope) return;
+  // Loaded late: Google's libraries take longer to load than a scan of files takes to run.
+  const { liveTables } = await import('./live.js');
+  // Lines that stream to the same terminal would tear the bar, and show progress anyway.
+  yield* liveTables(scope, {
+    progress: !(options.json && process.stdout.isTTY),
+    mustMatch: !!options.dataset,
+  });
+}
+
+function toRow({ table, column, class: name = '-', state, reason, hazard }: Finding): string[] {
+  return [table, column, name, state ?? '-', hazard ? `${reason}, but ${hazard}` : reason];
+}
+
+async function scan(paths: readonly string[], options: ScanOptions): Promise<void> {
+  const settings = await loadSettings(options);
+  const scanner = new Scanner(settings);
+  const rows: string[][] = [];
+  const count = { tables: 0, unwatched: 0, personal: 0, untagged: 0 };
+  for await (const scanned of tablesToScan(paths, options, settings)) {
+    if (!scanner.covers(scanned)) {
+      count.unwatched++;
+      continue;
+    }
+    count.tables++;
+    for (const finding of scanner.findings(scanned)) {
+      const { table, column, class: name = null, reason, state } = finding;
+      if (name) count.personal++;
+      else if (!options.all) continue;
+      if (state === 'untagged' || state === 'held') count.untagged++;
+      if (options.json) printJsonLine({ table, column, class: name, reason });
+      else rows.push(toRow(finding));
+    }
+  }
+  if (rows.length > 0) printTable(['TABLE', 'COLUMN', 'CLASS', 'STATE', 'REASON'], rows);
+  if (!options.json && count.tables > 0) {
+    const summary = `Tables: ${count.tables}. Personal columns: ${count.personal}. Untagged: ${count.untagged}.`;
+    process.stdout.write(`${rows.length > 0 ? '\n' : ''}${summary}\n`);
+  }
+  if (count.unwatched > 0)
+    process.stderr.write(`note: tables left out, as the stack does not watch them: ${count.unwatched}\n`);
+  if (options.check && count.untagged > 0) exitWith(EXIT.finding);
+}
+
+export function register(program: Command): void {
+  program
+    .command('scan')
+    .summary('list the personal columns of tables')
+    .description(
+      'List the personal columns of tables, with a class and a reason for each. Changes nothing, and reads no rows.',
+    )
+    .argument(
+      '[path...]',
+      'files or folders of `bq show --format=json` output or schema arrays; - for standard input',
+    )
+    .option('--json', 'print one JSON line for each column')
+    .option('--all', 'also list the columns that are not personal, and why')
+    .option('--check', 'exit with 1 if a personal column has no policy tag')
+    .option('--registry <file>', 'a registry CSV, which wins over names')
+    .option(
+      '--stack <path>',
+      "use a synthesized stack's registry, classes and datasets (its folder or cdk.tf.json)",
+    )
+    .option('--deployment <name>', 'which guardrails to use, if the stack has several')
+    .option(
+      '--dataset <pattern>',
+      'read live tables in [project:]dataset, which may hold globs; repeatable',
+      (pattern, earlier: string[] = []) => [...earlier, pattern],
+    )
+    .option('--live', 'read the live tables that the stack watches')
+    .option('--project <id>', 'the project of datasets and schemas that name none')
+    .addHelpText(
+      'after',
+      examples(
+        'scan schemas/ --json',
+        'scan schemas/ --registry pii.csv --check',
+        "scan --dataset 'acme-dw:ods_*'",
+        'scan --stack cdktf.out/stacks/prod --live',
+      ),
+    )
+    .action(scan);
+}

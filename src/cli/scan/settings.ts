@@ -1,0 +1,105 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { messageOf } from '../../clients/api-error';
+import { checkDocument, parseDocument } from '../../rules/document';
+import { foldName } from '../../rules/glob';
+import type { Scope } from '../../rules/scope';
+import type { VerdictRules } from '../../rules/verdicts';
+import { readTextFile } from '../../text-file';
+
+export interface ScanSettings extends VerdictRules {
+  readonly project?: string;
+  /** Undefined when every table given is to be scanned. */
+  readonly scope?: Scope;
+  readonly classes: readonly (VerdictRules['classes'][number] & {
+    readonly rawReaders?: readonly string[];
+  })[];
+  readonly cdcWriters: readonly string[];
+}
+
+export interface SettingsOptions {
+  readonly project?: string;
+  readonly registry?: string;
+  readonly stack?: string;
+  readonly deployment?: string;
+}
+
+const MAX_STACK_MEBIBYTES = 256;
+const EXPRESSION = /(?<!\$)\$\{/;
+
+/** Before a deploy, a whole list may be one Terraform expression. */
+const List = v.optional(
+  v.union([
+    v.array(v.string()),
+    v.pipe(
+      v.string(),
+      v.transform((expression) => [expression]),
+    ),
+  ]),
+  [],
+);
+
+/** The part of the stream function's settings that a scan needs, as it stands in a synthesized stack. */
+const Synthesized = v.object({
+  version: v.literal(1),
+  deployment: v.string(),
+  project: v.string(),
+  datasets: List,
+  exclude: List,
+  masking: v.object({
+    columns: v.optional(v.record(v.string(), v.union([v.string(), v.object({ exempt: v.string() })])), {}),
+    classes: v.array(v.object({ name: v.string(), columnNames: List, rawReaders: List })),
+    cdcWriters: List,
+  }),
+});
+type Synthesized = v.InferOutput<typeof Synthesized>;
+
+const Stack = v.object({ locals: v.optional(v.record(v.string(), v.unknown()), {}) });
+const Candidate = v.object({ deployment: v.string(), masking: v.object({}) });
+
+function deploymentIn(path: string, wanted: string | undefined): Synthesized {
+  const file = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, 'cdk.tf.json') : path;
+  const { locals } = parseDocument(Stack, readTextFile(file, MAX_STACK_MEBIBYTES), 'the stack');
+  const deployments = Object.values(locals)
+    .filter((local) => v.is(Candidate, local))
+    .map((local) => checkDocument(Synthesized, local, 'its settings document'));
+  if (deployments.length === 0) throw new Error('it has no guardrails with masking');
+  const [chosen, another] = deployments.filter(({ deployment }) => deployment === (wanted ?? deployment));
+  if (chosen && !another) return chosen;
+  throw new Error(
+    `choose one with --deployment: ${deployments.map(({ deployment }) => deployment).join(', ')}`,
+  );
+}
+
+function fromStack(path: string, options: SettingsOptions): ScanSettings {
+  const { masking, datasets, exclude, ...stack } = deploymentIn(path, options.deployment);
+  const project = options.project ?? stack.project;
+  if (EXPRESSION.test(project))
+    throw new Error(`its project is ${project}, known only at deploy; pass --project`);
+  const unknown = [...datasets, ...exclude, ...Object.keys(masking.columns)].find((text) =>
+    EXPRESSION.test(text),
+  );
+  if (!unknown) return { ...masking, project, scope: { project, datasets, exclude } };
+  process.stderr.write(
+    `warning: ${unknown} is known only at deploy, so the scan may differ from the deployment\n`,
+  );
+  const open = datasets.some((pattern) => EXPRESSION.test(pattern));
+  return { ...masking, project, scope: open ? undefined : { project, datasets, exclude } };
+}
+
+/** The stack's settings if there is one, with the rows of the registry file over its own entries. */
+export async function loadSettings(options: SettingsOptions): Promise<ScanSettings> {
+  let settings: ScanSettings = { project: options.project, columns: {}, classes: [], cdcWriters: [] };
+  try {
+    if (options.stack) settings = fromStack(options.stack, options);
+  } catch (error) {
+    throw new Error(`${options.stack}: ${messageOf(error)}`, { cause: error });
+  }
+  if (!options.registry) return settings;
+  const { readRegistry } = await import('../../registry-file.js');
+  const rows = readRegistry(options.registry, { customClasses: settings.classes.map(({ name }) => name) });
+  const replaced = new Set(Object.keys(rows).map(foldName));
+  const kept = Object.entries(settings.columns).filter(([key]) => !replaced.has(foldName(key)));
+  return { ...settings, columns: { ...Object.fromEntries(kept), ...rows } };
+}

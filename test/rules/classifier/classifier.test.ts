@@ -1,0 +1,154 @@
+import fc from 'fast-check';
+import { classifyColumns } from '../../../src/rules/classifier';
+
+/** Columns are written `path` or `path:TYPE`, with spaces between them. All names here are made up. */
+function columnsOf(list: string) {
+  return list.split(/\s+/).map((column) => {
+    const [path, type = 'STRING'] = column.split(':');
+    return { path, type };
+  });
+}
+
+/** The class of the first column; the others are there as context. */
+function classOfFirst(table: string, list: string) {
+  return classifyColumns(table, columnsOf(list))[0].class;
+}
+
+function each(lists: Record<string, string>) {
+  return Object.entries(lists).flatMap(([name, list]) => list.split(/\s+/).map((column) => [column, name]));
+}
+
+describe('a name that needs no context', () => {
+  test.each(
+    each({
+      email: 'email E_MAIL workEmail2 emailaddress contact_email_hash EML_ADDR 이메일주소 correo_electronico',
+      phone:
+        'phone mobile_no:INT64 faxNumber home_tel MBL_TELNO rcvr_hp 휴대폰번호 비상연락처 telefono_cliente',
+      person_name: `first_name LASTNAME surname cust_nm recipientName name_on_card created_by_name 성명 예금주
+        피해자명 nombre_cliente Vorname`,
+      address: 'address addr2 billing_street address_line_1 ship_to_address DTL_ADRES 도로명주소 배송지',
+      birth_date: 'dob:DATE date_of_birth:DATE birthYear:INT64 BRTHDY 생년월일 fecha_de_nacimiento:DATE',
+      government_id: 'ssn spouse_ssn passportNo drivers_license_number national_id jumin_no 주민등록번호 cpf',
+      payment_card: 'card_number ccNum cvv credit_card_no:INT64 카드번호',
+      bank_account: 'iban bank_account_number refund_acct ACNUT_NO 환불계좌번호',
+      ip_address: 'ip last_login_ip remote_addr x_forwarded_for ipv6:BYTES 접속아이피',
+      geolocation: 'pickup_lat:FLOAT64 home_longitude:NUMERIC driver_location:GEOGRAPHY',
+      credential: 'password pwd_hash:BYTES refreshToken client_secret api_key otp security_answer 비밀번호',
+      demographic: 'gender sex_cd marital_status ethnicity religion SEXDSTN_CODE 성별',
+    }),
+  )('%s is %s', (column, expected) => {
+    expect(classOfFirst('extract', column)).toBe(expected);
+  });
+});
+
+describe('a look-alike', () => {
+  test.each(
+    each({
+      'a switch': 'email_verified has_phone is_mobile show_address phone:BOOL email_yn 이메일수신여부',
+      'a measure': 'email_count num_phones:INT64 max_tokens password_length email:INT64',
+      'a time': 'password_changed_at token_expiry email_sent:TIMESTAMP 비밀번호변경일시',
+      'a key or a kind':
+        'address_id phone_type email_template_id card_brand ip_country birth_place country_of_birth',
+      "a thing's name": 'product_name fileName hostname company_name 상품명 설명 nombre_producto',
+      'another sense': `mac_address wallet_address server_ip next_page_token gift_card_number gl_account_number
+        public_key 홈페이지주소`,
+      'part of a word': 'hotel shipping zipper unisex template automobile',
+      'a name from JavaScript': 'constructor __proto__ toString',
+    }),
+  )('%s is not personal: it is %s', (column) => {
+    expect(classOfFirst('users', column)).toBeUndefined();
+  });
+});
+
+describe('context', () => {
+  test.each([
+    ['dim_customers_v2', 'name', 'person_name'],
+    ['회원정보', '이름', 'person_name'],
+    ['customer_groups', 'name', undefined],
+    ['suppliers', 'name email', undefined],
+    ['zorbs', 'name birthday:DATE', 'person_name'],
+    ['zorbs', 'name colour', undefined],
+    ['bookings', 'name phone', 'person_name'],
+    ['orders', 'name email buyer_first_name', undefined],
+    ['students', 'stn_name', 'person_name'],
+    ['shifts', 'standby_name standby_phone', 'person_name'],
+    ['shifts', 'depot_name depot_phone', undefined],
+    ['users', 'user_name last_name', undefined],
+    ['repositories', 'full_name', undefined],
+    ['patients', 'first last', 'person_name'],
+    ['rides', 'lat:FLOAT64', 'geolocation'],
+    ['airports', 'lat:FLOAT64', undefined],
+    ['users', 'long:FLOAT64 lat:FLOAT64', 'geolocation'],
+    ['users', 'long:FLOAT64', undefined],
+    ['products', 'gender', undefined],
+    ['genders', 'gender_name', undefined],
+    ['results', 'race', undefined],
+    ['surveys', 'race gender', 'demographic'],
+    ['phone_numbers', 'value', 'phone'],
+    ['user_emails', 'address', 'email'],
+    ['credit_cards', 'number', 'payment_card'],
+    ['invoices', 'number', undefined],
+    ['sent_emails', 'to', 'email'],
+    ['calls', 'to', 'phone'],
+    ['periods', 'to', undefined],
+    ['servers', 'address', undefined],
+    ['transfers', 'from_address gas_price', undefined],
+    ['connections', 'client_address port', 'ip_address'],
+    ['clients', 'client_address client_city', 'address'],
+    ['chart_of_accounts', 'account_number', undefined],
+    ['payments', 'authorization_code', undefined],
+    ['events', 'buyer.name.first', 'person_name'],
+    ['events', 'item.name', undefined],
+    ['users', 'company.name', undefined],
+    ['orders', 'shipping.address.line1', 'address'],
+    ['orders', 'shipping.address.country', undefined],
+    ['contacts', 'properties.email.value', 'email'],
+    ['contacts', 'phones.type', undefined],
+    ['users', 'dob.year:INT64', 'birth_date'],
+    ['stores', 'address.geo.lat:FLOAT64', undefined],
+  ])('in %s, the first of (%s) is %s', (table, columns, expected) => {
+    expect(classOfFirst(table, columns)).toBe(expected);
+  });
+});
+
+test('each verdict says what decided it', () => {
+  const verdicts = classifyColumns('users', columnsOf('name email_domain email:BOOL plan_name total'));
+  expect(verdicts.map(({ reason }) => reason)).toEqual([
+    'the name says "name", and it is about "user"',
+    'the name says "email", but "domain" follows it',
+    'the name says "email", but a column of type BOOL does not hold one',
+    'the name says "name", but it is about "plan", with no sign of a person',
+    'no word of the name points to personal data',
+  ]);
+});
+
+test('10,000 columns at depth 15 are each judged', () => {
+  const columns = Array.from({ length: 10_000 }, (_, index) => ({
+    path: `r${index}.${'inner.'.repeat(13)}${index % 2 ? 'email' : 'total'}`,
+    type: 'STRING',
+  }));
+  expect(classifyColumns('wide', columns).filter((verdict) => verdict.class === 'email')).toHaveLength(5000);
+});
+
+test('the order of columns changes no verdict', () => {
+  const word = fc.constantFrom(...'name email phone user zq lat long first city to number order'.split(' '));
+  const path = fc.tuple(word, fc.constantFrom('_', '.'), word).map((parts) => parts.join(''));
+  const paths = fc.uniqueArray(fc.oneof(word, path), { maxLength: 12 });
+  const property = fc.property(word, paths, (table, names) => {
+    const columns = names.map((name) => ({ path: name, type: 'STRING' }));
+    expect(classifyColumns(table, columns.toReversed())).toEqual(
+      classifyColumns(table, columns).toReversed(),
+    );
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test('any text gets a verdict with a reason', () => {
+  const text = fc.string({
+    unit: fc.oneof(fc.string({ unit: 'binary', maxLength: 1 }), fc.constantFrom('.', 'name', '명')),
+  });
+  const property = fc.property(text, text, (table, path) => {
+    expect(classifyColumns(table, [{ path, type: 'STRING' }])[0].reason).not.toBe('');
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
