@@ -1,1 +1,6 @@
-export {};
+import { BatchSettings } from '../../src/rules/repair/settings';
+import { httpFunction } from '../shared/http-function';
+import { loadRuntime } from '../shared/runtime';
+import { run } from './run';
+
+export const handler = httpFunction('batch', () => loadRuntime('batch', BatchSettings), run);

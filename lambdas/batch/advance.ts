@@ -1,0 +1,77 @@
+import { followBackfill, isRunning } from '../../src/rules/repair/backfill-job';
+import { isUrgent, mayStartNow, overdue, withdrawal } from '../../src/rules/repair/start-plan';
+import type { PhaseOf, TableRepair } from '../../src/rules/repair/table-repair';
+import type { Move } from '../../src/rules/repair/transitions';
+import { settlingTime, verdict } from '../../src/rules/repair/verification';
+import { MINUTE_MS } from '../../src/rules/repair/window';
+import type { Batch } from './batch';
+import { gatherEvidence } from './evidence';
+import { continueRebuild } from './rebuild';
+import type { Replication } from './replication';
+import { start } from './start';
+
+const FOLLOW_UNTIL_SECONDS = 240;
+const START_UNTIL_SECONDS = 420;
+const MIN_LOOK_GAP_MS = 20 * MINUTE_MS;
+
+/** Moves each open repair on by what has happened since the last run. Rebuilds go first: they hold a stream. */
+export async function followRepairs(batch: Batch): Promise<void> {
+  const isRebuild = ({ phase }: TableRepair): number => Number(phase.state === 'rebuilding');
+  for (const repair of batch.repairs.open().sort((a, b) => isRebuild(b) - isRebuild(a))) {
+    if (!(await batch.mayGoOn(FOLLOW_UNTIL_SECONDS))) return;
+    await batch.attempt(repair.table, () => follow(batch, repair));
+  }
+}
+
+/** Starts the waiting repairs whose time has come, as far as the cap on backfills allows. */
+export async function startRepairs(batch: Batch): Promise<void> {
+  const { repairs, settings } = batch;
+  for (const repair of repairs.open().sort((a, b) => Number(isUrgent(b)) - Number(isUrgent(a)))) {
+    const { phase } = repair;
+    const replication = batch.replications.get(repair.stream);
+    if (phase.state !== 'waiting' || !replication || withdrawal(repair, settings)) continue;
+    if ((replication.isNew && !isUrgent(repair)) || !mayStartNow(repair, phase, settings, Date.now()))
+      continue;
+    if (!(await batch.mayGoOn(START_UNTIL_SECONDS))) return;
+    await batch.attempt(repair.table, () => start(batch, replication, repair));
+  }
+}
+
+async function follow(batch: Batch, repair: TableRepair): Promise<void> {
+  const { phase } = repair;
+  if (phase.state === 'rebuilding') return continueRebuild(batch, repair, phase);
+
+  const replication = batch.replications.get(repair.stream);
+  const withdrawn = withdrawal(repair, batch.settings);
+  if (withdrawn || !replication) {
+    const isStopping = repair.job.cancel !== undefined && phase.state === 'backfilling';
+    const object = isStopping ? await replication?.object(repair.source) : undefined;
+    if (object && isRunning(object.backfillJob)) await batch.datastream.stopBackfill(object.name);
+    await batch.repairs.move({ ...repair, queued: [] }, withdrawn);
+  } else if (phase.state === 'waiting') {
+    await batch.repairs.move(repair, overdue(repair, Date.now()));
+  } else if (phase.state === 'backfilling') {
+    const [object, table] = await Promise.all([
+      replication.object(repair.source),
+      batch.tables.get(repair.table),
+    ]);
+    const context = { limits: batch.settings.limits, settlingMs: settlingTime(table), now: Date.now() };
+    await batch.repairs.move(repair, followBackfill(repair, phase, object?.backfillJob, context));
+  } else if (phase.state === 'settling' && Date.parse(phase.checkAt) <= Date.now()) {
+    await batch.repairs.move(repair, await verify(batch, replication, repair, phase));
+  }
+}
+
+async function verify(
+  batch: Batch,
+  replication: Replication,
+  repair: TableRepair,
+  phase: PhaseOf<'settling'>,
+): Promise<Move> {
+  const table = await batch.tables.get(repair.table);
+  const columns = repair.job.columns.map(({ name }) => name);
+  const evidence = table
+    ? await gatherEvidence(batch, replication, repair, table, columns, Date.parse(phase.requestedAt))
+    : { unavailable: 'the table is no longer in BigQuery' };
+  return verdict(repair, phase, evidence, Date.now() + Math.max(settlingTime(table), MIN_LOOK_GAP_MS));
+}

@@ -1,0 +1,60 @@
+import { messageOf } from '../../src/clients/api-error';
+import { BigQueryAccess } from '../../src/clients/bigquery-access';
+import { BigQueryTables } from '../../src/clients/bigquery-tables';
+import { Datastream } from '../../src/clients/datastream';
+import { CorruptStateError } from '../../src/clients/state-store';
+import type { BatchSettings } from '../../src/rules/repair/settings';
+import { type TableRef, tableId } from '../../src/rules/table';
+import type { Runtime } from '../shared/runtime';
+import { RepairStore } from './repair-store';
+import { Replication } from './replication';
+
+/** What the steps of one run share. */
+export class Batch {
+  readonly startedAt = Date.now();
+  readonly settings: BatchSettings;
+  readonly tables: BigQueryTables;
+  readonly access: BigQueryAccess;
+  readonly datastream: Datastream;
+  readonly repairs: RepairStore;
+  /** By stream name. */
+  readonly replications: ReadonlyMap<string, Replication>;
+  readonly problems: string[] = [];
+
+  constructor(readonly runtime: Runtime<BatchSettings>) {
+    const { api, settings } = runtime;
+    this.settings = settings;
+    this.tables = new BigQueryTables(api, settings.project);
+    this.access = new BigQueryAccess(api);
+    this.datastream = new Datastream(api);
+    this.repairs = new RepairStore(runtime);
+    this.replications = new Map(
+      settings.streams.map((watched) => [watched.stream, new Replication(watched, runtime, this.datastream)]),
+    );
+  }
+
+  /** Whether to begin another step: the run is younger than `seconds`, and nobody has paused the guardrails. */
+  async mayGoOn(seconds: number): Promise<boolean> {
+    return Date.now() - this.startedAt < seconds * 1000 && !(await this.runtime.pause.current());
+  }
+
+  /** Runs a step whose failure is an error record, and holds up no other. The next run tries it again. */
+  async attempt<T>(what: string | TableRef, step: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await step();
+    } catch (error) {
+      const subject = typeof what === 'string' ? what : tableId(what);
+      const remedy =
+        error instanceof CorruptStateError ? '. Restore the object, or delete it to start afresh.' : '';
+      const reason = `${subject}: ${messageOf(error)}${remedy}`;
+      this.problems.push(reason);
+      this.runtime.record({
+        rule: 'repair',
+        outcome: 'error',
+        reason,
+        table: typeof what === 'string' ? undefined : subject,
+      });
+      return undefined;
+    }
+  }
+}

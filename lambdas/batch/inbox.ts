@@ -1,0 +1,95 @@
+import { type ReceivedMessage, textOf } from '../../src/clients/pubsub';
+import { MalformedError, parseDocument } from '../../src/rules/document';
+import { RepairRequest } from '../../src/rules/repair/request';
+import { withHints } from '../../src/rules/repair/stream-state';
+import type { Hint } from '../../src/rules/source/hint';
+import { type LogEntry, parseLogEntry } from '../../src/rules/source/log-entry';
+import { destinationsOf } from '../../src/rules/source/names';
+import { hintsOf } from '../../src/rules/source/read-hints';
+import type { Batch } from './batch';
+import type { Replication } from './replication';
+import { takeRequest } from './requests';
+
+const MESSAGES_PER_PULL = 500;
+const MAX_PULLS = 10;
+const PULL_FOR_MS = 60_000;
+
+/** Stores the hints and requests that wait on the subscription. A message is acked only once it is stored. */
+export async function emptyInbox(batch: Batch): Promise<void> {
+  const entries: { entry: LogEntry; ackId: string }[] = [];
+  const handled: string[] = [];
+  for (const { message, ackId } of await pullAll(batch)) {
+    await batch.attempt(`Message ${message.messageId}`, async () => {
+      const content = contentOf(textOf(message));
+      if ('entry' in content) return void entries.push({ entry: content.entry, ackId });
+      if ('request' in content) await takeRequest(batch, content.request, message.messageId);
+      else await batch.runtime.deadLetter(message, content.poison);
+      handled.push(ackId);
+      if ('poison' in content) throw new Error(`${content.poison}; it went to the dead-letter topic`);
+    });
+  }
+
+  // All entries go in together, since one statement can span several.
+  const hints = hintsOf(
+    entries.map(({ entry }) => entry),
+    batch.settings.streams,
+  );
+  let allStored = true;
+  for (const replication of batch.replications.values()) {
+    const stored = await batch.attempt(replication.stream, () => store(replication, hints).then(() => true));
+    allStored &&= stored === true;
+  }
+  if (allStored) handled.push(...entries.map(({ ackId }) => ackId));
+  for (let start = 0; start < handled.length; start += MESSAGES_PER_PULL) {
+    const ackIds = handled.slice(start, start + MESSAGES_PER_PULL);
+    await batch.runtime.pubsub.acknowledge(batch.settings.subscription, ackIds);
+  }
+}
+
+async function pullAll({ runtime, settings, startedAt }: Batch): Promise<ReceivedMessage[]> {
+  const messages: ReceivedMessage[] = [];
+  for (let pulls = 0; pulls < MAX_PULLS; pulls++) {
+    const pulled = await runtime.pubsub.pull(settings.subscription, MESSAGES_PER_PULL);
+    messages.push(...pulled);
+    if (pulled.length === 0 || Date.now() - startedAt > PULL_FOR_MS) break;
+  }
+  return messages.sort((a, b) => Date.parse(a.message.publishTime) - Date.parse(b.message.publishTime));
+}
+
+function contentOf(text: string): { request: RepairRequest } | { entry: LogEntry } | { poison: string } {
+  try {
+    return isRequest(text)
+      ? { request: parseDocument(RepairRequest, text, 'The request') }
+      : { entry: parseLogEntry(text) };
+  } catch (error) {
+    if (error instanceof MalformedError) return { poison: error.message };
+    throw error;
+  }
+}
+
+function isRequest(text: string): boolean {
+  try {
+    return 'task' in (JSON.parse(text) as object);
+  } catch {
+    return false;
+  }
+}
+
+async function store(replication: Replication, hints: readonly Hint[]): Promise<void> {
+  const own: Hint[] = [];
+  for (const hint of hints) {
+    const isOwn =
+      hint.kind === 'source'
+        ? hint.stream === replication.stream
+        : await mayWriteTo(replication, hint.table.dataset);
+    if (isOwn) own.push(hint);
+  }
+  if (own.length > 0) await replication.save(withHints(await replication.state(), own));
+}
+
+/** Keeps another stream's schema changes from costing this one's source a catalog query. */
+async function mayWriteTo(replication: Replication, dataset: string): Promise<boolean> {
+  const unnamed = { schema: '', table: '' };
+  const prefixes = destinationsOf(await replication.destination(), replication.project, unnamed);
+  return prefixes.some((prefix) => dataset.startsWith(prefix.dataset));
+}

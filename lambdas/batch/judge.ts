@@ -1,0 +1,132 @@
+import { observations, reasonsOf, settledFindings } from '../../src/rules/repair/findings';
+import { isExcluded } from '../../src/rules/repair/settings';
+import type { Lead } from '../../src/rules/repair/stream-state';
+import type { Subject } from '../../src/rules/repair/table-repair';
+import { addDamage, callPerson } from '../../src/rules/repair/transitions';
+import { settlingTime } from '../../src/rules/repair/verification';
+import { DAY_MS } from '../../src/rules/repair/window';
+import { decide, type Finding } from '../../src/rules/source/decide';
+import { destinationsOf } from '../../src/rules/source/names';
+import { type TableRef, type TableResource, tableId } from '../../src/rules/table';
+import type { Batch } from './batch';
+import { gatherEvidence } from './evidence';
+import type { Replication } from './replication';
+
+/** How long the hints of a shadow table are kept for a cut-over that may never come. */
+const MAX_WAIT_MS = 30 * DAY_MS;
+
+/** Decides what a change to a table calls for, and stores that. `againAt` says when to judge it anew. */
+export async function judge(
+  batch: Batch,
+  replication: Replication,
+  lead: Lead,
+): Promise<{ againAt?: number }> {
+  const { source, hints, before } = lead;
+  const located = await locate(batch, replication, lead);
+  if (!located) return {};
+  const { ref, table } = located;
+  const subject = { table: ref, stream: replication.stream, source };
+  const facts = {
+    engine: replication.engine,
+    hints,
+    catalog: replication.database && { before, after: await replication.catalogEntry(source) },
+    warehouse: table,
+    appendOnly: (await replication.destination()).appendOnly !== undefined,
+  };
+
+  const first = decide(facts);
+  const noticedAt = Date.parse(lead.noticedAt);
+  if (first.some(({ action }) => action === 'wait') && Date.now() - noticedAt < MAX_WAIT_MS) {
+    return { againAt: Date.now() + DAY_MS };
+  }
+  const columns = first.flatMap(({ action, column }) =>
+    column !== undefined && (action === 'repair' || action === 'sample') ? [column] : [],
+  );
+  if (columns.length === 0 && lead.old) return {};
+  const evidence =
+    columns.length > 0 ? await gatherEvidence(batch, replication, subject, table, columns) : undefined;
+  const observed = observations(evidence, first);
+  const findings = settledFindings(decide({ ...facts, observed }), {
+    evidence,
+    observed,
+    old: lead.old,
+    table: ref,
+  });
+
+  // Rows from just before the change may not be in BigQuery yet, so "no damage" is believed only once they must be.
+  const visibleAt = noticedAt + settlingTime(table);
+  const isDamaged = findings.some(({ action }) => action === 'repair');
+  const isInDoubt = columns.some(
+    (column) => !findings.some((found) => found.column === column && found.action !== 'harmless'),
+  );
+  if (isInDoubt && !lead.old && Date.now() < visibleAt) {
+    if (isDamaged)
+      await act(
+        batch,
+        subject,
+        lead,
+        first,
+        findings.filter(({ action }) => action === 'repair'),
+      );
+    return { againAt: visibleAt };
+  }
+  await act(batch, subject, lead, first, findings);
+  return {};
+}
+
+async function locate(
+  batch: Batch,
+  replication: Replication,
+  { source, old }: Lead,
+): Promise<{ ref: TableRef; table: TableResource } | undefined> {
+  const ignore = (reason: string, ref?: TableRef): undefined => {
+    if (!old)
+      batch.runtime.record({ rule: 'survey', outcome: 'ignored', reason, table: ref && tableId(ref) });
+  };
+  const name = JSON.stringify(`${source.schema}.${source.table}`);
+  // Another stream, or in a single dataset another table, can own the name that this one would have.
+  if (!(await replication.object(source))) return ignore(`${replication.stream} does not carry ${name}.`);
+  for (const ref of destinationsOf(await replication.destination(), replication.project, source)) {
+    if (isExcluded(batch.settings, ref))
+      return ignore('The table changed, but is excluded from repairs.', ref);
+    const table = await batch.tables.get(ref, 'FULL');
+    if (table) return { ref, table };
+  }
+  return ignore(`${name} has no table in BigQuery yet, so it has no old rows there.`);
+}
+
+async function act(
+  { repairs, runtime }: Batch,
+  subject: Subject,
+  { hints, old }: Lead,
+  first: readonly Finding[],
+  findings: readonly Finding[],
+): Promise<void> {
+  const having = (action: Finding['action']): Finding[] =>
+    findings.filter((found) => found.action === action);
+
+  const [people, damage] = [having('person'), having('repair')];
+  if (people.length > 0) {
+    await repairs.commit(callPerson(await repairs.of(subject.table), subject, reasonsOf(people), Date.now()));
+  }
+  if (damage.length > 0) {
+    const columns = damage.flatMap(({ column: name }) =>
+      name === undefined
+        ? []
+        : { name, certain: first.some((found) => found.column === name && found.action === 'repair') },
+    );
+    await repairs.commit(
+      addDamage(await repairs.of(subject.table), subject, columns, reasonsOf(damage), Date.now()),
+    );
+  }
+  for (const { rule, reason, column } of old ? [] : having('harmless')) {
+    runtime.record({
+      rule,
+      outcome: 'harmless',
+      reason,
+      table: tableId(subject.table),
+      column,
+      eventId: hints[0]?.eventId,
+    });
+  }
+}

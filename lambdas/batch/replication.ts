@@ -1,0 +1,74 @@
+import type { Datastream, StreamObject } from '../../src/clients/datastream';
+import { openSource } from '../../src/clients/source/open-source';
+import type { SourceDatabase } from '../../src/clients/source/source-database';
+import { ABSENT, type Stored } from '../../src/clients/state-store';
+import type { BatchSettings } from '../../src/rules/repair/settings';
+import { NEW_STREAM, streamObject, StreamState, summaryOf } from '../../src/rules/repair/stream-state';
+import { type CatalogTable, sourceKey, type SourceTable } from '../../src/rules/source/catalog';
+import type { BigQueryDestination } from '../../src/rules/source/names';
+import { type Engine, engineOf, type WatchedStream } from '../../src/rules/source/settings';
+import type { Runtime } from '../shared/runtime';
+
+/** One watched stream during one run: its source, its configuration and what we have stored about it. */
+export class Replication {
+  readonly stream: string;
+  readonly engine: Engine;
+  /** Absent when only logs tell of the source. */
+  readonly database?: SourceDatabase;
+  /** This run took the baseline, and so starts nothing on the stream. */
+  isNew = false;
+  /** The summary of the state that this run last wrote. */
+  summary?: Record<string, string>;
+  private stored?: Stored<StreamState>;
+  private configured?: Promise<BigQueryDestination>;
+
+  constructor(
+    { stream, source }: WatchedStream,
+    private readonly runtime: Runtime<BatchSettings>,
+    private readonly datastream: Datastream,
+  ) {
+    this.stream = stream;
+    this.engine = engineOf(source);
+    this.database = source.kind === 'auditLogs' ? undefined : openSource(runtime.api, source);
+  }
+
+  get project(): string {
+    return this.stream.split('/')[1] ?? '';
+  }
+
+  async state(): Promise<StreamState> {
+    this.stored ??= (await this.runtime.state.read(streamObject(this.stream), StreamState)) ?? {
+      value: NEW_STREAM,
+      generation: ABSENT,
+    };
+    return this.stored.value;
+  }
+
+  async save(value: StreamState): Promise<void> {
+    const [metadata, replaced] = [summaryOf(value), this.stored?.generation ?? ABSENT];
+    this.stored = undefined;
+    const generation = await this.runtime.state.write(streamObject(this.stream), value, replaced, {
+      metadata,
+    });
+    this.stored = { value, generation };
+    this.summary = metadata;
+  }
+
+  /** The table as the latest survey saw it. */
+  async catalogEntry(source: SourceTable): Promise<CatalogTable | undefined> {
+    const { catalog } = await this.state();
+    return catalog?.tables.find((table) => sourceKey(table) === sourceKey(source));
+  }
+
+  destination(): Promise<BigQueryDestination> {
+    return (this.configured ??= this.datastream.get(this.stream).then(({ destinationConfig }) => {
+      const destination = destinationConfig?.bigqueryDestinationConfig;
+      if (!destination) throw new Error('The stream does not write to BigQuery; take it out of `streams`');
+      return destination;
+    }));
+  }
+
+  object(source: SourceTable): Promise<StreamObject | undefined> {
+    return this.datastream.lookup(this.stream, this.engine, source);
+  }
+}

@@ -1,0 +1,83 @@
+import type { ListedObject } from '../../src/clients/state-store';
+import { HOLDS_PREFIX, REPAIR_PREFIX } from '../../src/rules/repair/run-state';
+import type { BatchSettings } from '../../src/rules/repair/settings';
+import { isDue, streamObject } from '../../src/rules/repair/stream-state';
+import { isClosed, TABLES_PREFIX, timestamp } from '../../src/rules/repair/table-repair';
+import { positionIn } from '../../src/rules/repair/window';
+import type { Runtime } from '../shared/runtime';
+import { followRepairs, startRepairs } from './advance';
+import { Batch } from './batch';
+import { tendHold } from './holds';
+import { emptyInbox } from './inbox';
+import { takeLease } from './lease';
+import { survey } from './survey';
+
+const MAX_STORED_PROBLEMS = 20;
+
+/** One short run. It answers 200 when nothing is left to do, 202 when a later run has work, and 500 after an error. */
+export async function run(runtime: Runtime<BatchSettings>): Promise<number> {
+  const batch = new Batch(runtime);
+  const release = await takeLease(batch);
+  if (!release) {
+    runtime.record({ rule: 'heartbeat', outcome: 'busy', reason: 'Another run is at work.' });
+    return 202;
+  }
+  const done = await batch.attempt('The run', () => work(batch));
+  await Promise.allSettled(
+    [...batch.replications.values()].flatMap(({ database }) => database?.close() ?? []),
+  );
+
+  const { problems } = batch;
+  const open = batch.repairs.open().length;
+  const outcome = problems.length > 0 ? 'error' : done?.paused ? 'paused' : 'ok';
+  await release({
+    startedAt: timestamp(batch.startedAt),
+    finishedAt: timestamp(Date.now()),
+    outcome,
+    open,
+    problems: problems.slice(0, MAX_STORED_PROBLEMS),
+  });
+  runtime.record({
+    rule: 'heartbeat',
+    // Each problem has had its own error record.
+    outcome: outcome === 'error' ? 'incomplete' : outcome,
+    reason: `Open repairs: ${open}. Errors: ${problems.length}.`,
+  });
+  if (problems.length > 0) return 500;
+  return open > 0 || done?.unjudged ? 202 : 200;
+}
+
+async function work(batch: Batch): Promise<{ paused: boolean; unjudged: boolean }> {
+  const { runtime, repairs, replications } = batch;
+  // An unreadable switch counts as a pause, but a stream that we hold must still be seen to.
+  const paused =
+    (await batch.attempt('The pause switch', async () => !!(await runtime.pause.refresh()))) ?? true;
+  const objects = new Map<string, ListedObject>();
+  for await (const object of runtime.state.list(REPAIR_PREFIX)) objects.set(object.name, object);
+  for (const { name, metadata } of objects.values()) {
+    if (name.startsWith(TABLES_PREFIX) && !isClosed(metadata?.state)) {
+      await batch.attempt('A repair', () => repairs.load(name));
+    }
+  }
+
+  await batch.attempt('The batch subscription', () => emptyInbox(batch));
+  if (!paused) await batch.attempt('The open repairs', () => followRepairs(batch));
+  for (const name of objects.keys()) {
+    if (name.startsWith(HOLDS_PREFIX))
+      await batch.attempt('A paused stream', () => tendHold(batch, name, paused));
+  }
+  if (paused) return { paused, unjudged: false };
+
+  const { night } = positionIn(batch.settings.window, Date.now());
+  let unjudged = false;
+  for (const replication of replications.values()) {
+    const summary = (): ListedObject['metadata'] =>
+      replication.summary ?? objects.get(streamObject(replication.stream))?.metadata;
+    if (isDue(summary(), night, Date.now())) {
+      await batch.attempt(replication.stream, () => survey(batch, replication, night));
+    }
+    unjudged ||= summary()?.due !== undefined;
+  }
+  await startRepairs(batch);
+  return { paused, unjudged };
+}

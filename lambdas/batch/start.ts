@@ -1,0 +1,70 @@
+import { isFailure } from '../../src/clients/api-error';
+import type { StreamObject } from '../../src/clients/datastream';
+import { isRunning, retryLater } from '../../src/rules/repair/backfill-job';
+import { crowding, needless, needsRebuild, obstacle } from '../../src/rules/repair/start-plan';
+import { type TableRepair, timestamp } from '../../src/rules/repair/table-repair';
+import { namesOf } from '../../src/rules/repair/transitions';
+import { censusOf } from '../../src/rules/repair/verification';
+import type { Batch } from './batch';
+import { gatherEvidence } from './evidence';
+import { beginRebuild } from './rebuild';
+import type { Replication } from './replication';
+
+/** Takes a last look at a waiting repair, and starts its backfill or its rebuild. */
+export async function start(batch: Batch, replication: Replication, waiting: TableRepair): Promise<void> {
+  const { repairs, settings } = batch;
+  const crowded = crowding(waiting, repairs.open(), settings);
+  if (crowded) return void (await repairs.move(waiting, crowded));
+
+  const [stream, destination, object, table] = await Promise.all([
+    batch.datastream.get(waiting.stream),
+    replication.destination(),
+    replication.object(waiting.source),
+    batch.tables.get(waiting.table, 'FULL'),
+  ]);
+  const facts = {
+    streamState: stream.state,
+    appendOnly: destination.appendOnly !== undefined,
+    object,
+    table,
+  };
+  const blocked = obstacle(waiting, facts, settings, Date.now());
+  if (blocked || !object || !table) return void (await repairs.move(waiting, blocked));
+
+  let repair = waiting;
+  if (repair.job.attempts === 0 && repair.job.backup === undefined) {
+    const columns = repair.job.columns.map(({ name }) => name);
+    const evidence = await gatherEvidence(batch, replication, repair, table, columns);
+    const ended = needless(repair, evidence, settings);
+    if (ended) return void (await repairs.move(repair, ended));
+    repair = { ...repair, job: { ...repair.job, census: censusOf(evidence) } };
+  }
+  if (needsRebuild(repair, settings)) await beginRebuild(batch, repair, table);
+  else await backfill(batch, replication, repair, object);
+}
+
+/** The intent is stored before the call, so that a later run can tell whether the call was made. */
+async function backfill(
+  batch: Batch,
+  replication: Replication,
+  waiting: TableRepair,
+  object: StreamObject,
+): Promise<void> {
+  const previousStart = object.backfillJob?.lastStartTime;
+  const { attempts, columns } = waiting.job;
+  const repair = await batch.repairs.move(waiting, {
+    to: { state: 'backfilling', requestedAt: timestamp(Date.now()), previousStart },
+    job: { attempts: attempts + 1 },
+    reason: `Backfilling the table${columns.length > 0 ? ` to fill ${namesOf(columns)}` : ''}.`,
+  });
+  try {
+    await batch.datastream.startBackfill(object.name);
+  } catch (error) {
+    // Without a clear refusal the job may yet appear, and the next run will see whether it did.
+    if (!isFailure(error, 'invalid', 'denied', 'not-found', 'exists')) throw error;
+    const job = (await replication.object(repair.source))?.backfillJob;
+    if (isRunning(job) || job?.lastStartTime !== previousStart) return;
+    const cause = `Datastream refused the backfill (${error.message}).`;
+    await batch.repairs.move(repair, retryLater(repair, cause, batch.settings.limits, Date.now()));
+  }
+}

@@ -1,0 +1,66 @@
+import type { Finding, Observation } from '../source/decide';
+import type { TableRef } from '../table';
+import { namesOf, repairCommand } from './transitions';
+import type { Evidence } from './verification';
+
+export type Observed = ReadonlyMap<string, Observation>;
+
+/** What the rows add to a first decision. A sample that found nothing does not overrule the DDL or the catalog. */
+export function observations(evidence: Evidence | undefined, first: readonly Finding[]): Observed {
+  const observed = new Map<string, Observation>();
+  for (const { name, nulls, sample } of evidence && 'columns' in evidence ? evidence.columns : []) {
+    const isCertain = first.some(({ column, action }) => column === name && action === 'repair');
+    if (nulls === 0) observed.set(name, 'no-null-rows');
+    else if (sample?.filled) observed.set(name, 'source-has-values');
+    else if (sample && !isCertain) observed.set(name, 'source-is-null');
+  }
+  return observed;
+}
+
+/** Leaves no question open: what the rows could not answer, and proven damage from before the baseline, go to a person. */
+export function settledFindings(
+  findings: readonly Finding[],
+  {
+    evidence,
+    observed,
+    old,
+    table,
+  }: { evidence?: Evidence; observed: Observed; old?: boolean; table: TableRef },
+): Finding[] {
+  const retry = repairCommand(table, 'retry');
+  if (old) {
+    return findings
+      .filter(({ column }) => observed.get(column ?? '') === 'source-has-values')
+      .map((finding) => ({
+        ...finding,
+        action: 'person',
+        reason:
+          finding.action === 'person'
+            ? finding.reason
+            : `Rows that are NULL in BigQuery hold a value at the source. That is older than the guardrails' first run, so nothing starts by itself; run ${retry} to repair it.`,
+      }));
+  }
+  const why =
+    evidence && 'unavailable' in evidence
+      ? evidence.unavailable
+      : 'they could not be looked up at the source';
+  return findings.map((finding) => {
+    if (finding.action === 'wait') return { ...finding, action: 'harmless' };
+    if (finding.action !== 'sample') return finding;
+    const reason = `Only the rows can tell whether it is wrongly NULL, and ${why}. If it is, run ${retry}.`;
+    return { ...finding, action: 'person', reason };
+  });
+}
+
+/** Each reason once, after the columns that it is about. */
+export function reasonsOf(findings: readonly Finding[]): string {
+  const reasons = [...new Set(findings.map(({ reason }) => reason))];
+  return reasons
+    .map((reason) => {
+      const columns = findings.flatMap((found) =>
+        found.reason === reason && found.column !== undefined ? { name: found.column } : [],
+      );
+      return columns.length > 0 ? `${namesOf(columns)}: ${reason}` : reason;
+    })
+    .join(' ');
+}

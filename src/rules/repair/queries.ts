@@ -1,0 +1,62 @@
+import { googleSqlName } from '../quoting';
+import { fieldFor } from '../source/names';
+import { canonicalType, type Field, type TableRef, type TableResource } from '../table';
+
+export const SAMPLE_SIZE = 200;
+
+/** Counts the rows and, as `nulls_N` and `untouched_N`, each column's NULLs. A missing column is NULL throughout. */
+export function censusQuery(
+  ref: TableRef,
+  table: TableResource,
+  columns: readonly (Field | undefined)[],
+  writtenBefore?: number,
+): string {
+  const written = writeTime(table);
+  const untouched = written && writtenBefore !== undefined ? `${written} < ${writtenBefore}` : 'TRUE';
+  const counts = columns.flatMap((column, index) => [
+    `COUNTIF(${isNull(column)}) AS nulls_${index}`,
+    `COUNTIF(${isNull(column)} AND ${untouched}) AS untouched_${index}`,
+  ]);
+  return `SELECT ${['COUNT(*) AS row_count', ...counts].join(', ')} FROM ${nameOf(ref)} AS ${ALIAS}`;
+}
+
+/** The keys, as `key_N`, of the NULL rows that were written longest ago: damage is there if it is anywhere. */
+export function nullKeysQuery(
+  ref: TableRef,
+  table: TableResource,
+  key: readonly Field[],
+  column: Field | undefined,
+): string {
+  const texts = key.map((field, index) => {
+    const name = columnOf(field);
+    return `${canonicalType(field.type) === 'BYTES' ? `TO_HEX(${name})` : `CAST(${name} AS STRING)`} AS key_${index}`;
+  });
+  const order = [writeTime(table) ?? [], key.map(columnOf)].flat().join(', ');
+  return `SELECT ${texts.join(', ')} FROM ${nameOf(ref)} AS ${ALIAS} WHERE ${isNull(column)} ORDER BY ${order} LIMIT ${SAMPLE_SIZE}`;
+}
+
+/** Copies nothing into a backup that already has its rows, so it is safe to run again. */
+export function backupQuery(ref: TableRef, backup: TableRef): string {
+  return `INSERT INTO ${nameOf(backup)} SELECT * FROM ${nameOf(ref)} AS ${ALIAS} WHERE NOT EXISTS (SELECT 1 FROM ${nameOf(backup)})`;
+}
+
+/** Without an alias, a column that shares its table's name would mean the whole row. */
+const ALIAS = 'guarded_row';
+
+function nameOf({ project, dataset, table }: TableRef): string {
+  return googleSqlName(project, dataset, table);
+}
+
+function columnOf(field: Field): string {
+  return `${ALIAS}.${googleSqlName(field.name)}`;
+}
+
+function isNull(column: Field | undefined): string {
+  return column ? `${columnOf(column)} IS NULL` : 'TRUE';
+}
+
+function writeTime(table: TableResource): string | undefined {
+  const metadata = fieldFor('datastream_metadata', table.schema?.fields ?? []);
+  const time = fieldFor('source_timestamp', metadata?.fields ?? []);
+  return metadata && time && `${columnOf(metadata)}.${googleSqlName(time.name)}`;
+}

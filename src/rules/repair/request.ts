@@ -1,0 +1,52 @@
+import * as v from 'valibot';
+import { isClosed, StoredTableRef, type TableRepair } from './table-repair';
+import { applyMove, open, type Transition } from './transitions';
+
+/** A person's word about one table: a message on the batch topic, which the next run acts on. */
+export const RepairRequest = v.object({
+  version: v.literal(1),
+  task: v.literal('repair'),
+  /** `now` starts at once, `retry` in the next window; `cancel` stops a repair or dismisses an alert. */
+  action: v.picklist(['now', 'retry', 'cancel']),
+  table: StoredTableRef,
+  by: v.optional(v.string()),
+});
+
+export type RepairRequest = v.InferOutput<typeof RepairRequest>;
+
+const REMEMBERED_REQUESTS = 20;
+
+/** A request only changes the stored state. The run then acts on that, with its usual checks. */
+export function applyRequest(
+  current: TableRepair,
+  request: RepairRequest,
+  messageId: string,
+  now: number,
+): Transition | undefined {
+  if (current.requests.includes(messageId)) return undefined;
+  const repair = { ...current, requests: [...current.requests, messageId].slice(-REMEMBERED_REQUESTS) };
+  const { state } = repair.phase;
+  const reason = requestReason(request);
+  const stay = (why: string, job = {}): Transition =>
+    applyMove(repair, { to: state === 'waiting' ? { state } : repair.phase, reason: why, job }, now) ?? {
+      repair,
+      decisions: [],
+    };
+
+  if (request.action === 'cancel') {
+    const cancelled = { to: { state: 'cancelled' }, reason } as const;
+    return isClosed(state) ? applyMove(repair, cancelled, now) : stay(reason, { cancel: reason });
+  }
+  const asked = { requested: true, cancel: undefined, ...(request.action === 'now' && { urgent: true }) };
+  if (state === 'waiting') return stay(reason, asked);
+  if (!isClosed(state)) return stay(`${reason} It is already ${state}.`);
+  // A rebuild that failed left the table short of rows: what it needs is the backfill, not another drop.
+  const { columns, backup, census } = repair.job;
+  const unfinished = backup !== undefined && state !== 'verified' && { backup, census };
+  return open(repair, repair, { columns, ...asked, ...unfinished }, reason, now);
+}
+
+export function requestReason({ action, by = 'A person' }: RepairRequest): string {
+  const wish = { now: 'for a repair at once', retry: 'for a repair in the next window', cancel: 'to cancel' };
+  return `${by} asked ${wish[action]}.`;
+}

@@ -1,0 +1,132 @@
+import type { TableResource } from '../table';
+import { type BackfillJob, isRunning } from './backfill-job';
+import { type BatchSettings, GIB, isExcluded, mayRebuild } from './settings';
+import type { PhaseOf, TableRepair } from './table-repair';
+import { type Move, namesOf, repairCommand } from './transitions';
+import { type Evidence, settlingTime, showsNoDamage } from './verification';
+import { DAY_MS, positionIn, TICK_MINUTES } from './window';
+
+/** What a stream and its table look like just before a start. */
+export interface StartFacts {
+  readonly streamState: string;
+  readonly appendOnly: boolean;
+  /** Absent if the stream no longer carries the table. */
+  readonly object?: { readonly backfillJob?: BackfillJob };
+  readonly table?: TableResource;
+}
+
+const OVERDUE_DAYS = 3;
+
+/** Ends a repair that a person, or a change of settings, has called off. */
+export function withdrawal(repair: TableRepair, settings: BatchSettings): Move | undefined {
+  const reason =
+    repair.job.cancel ??
+    (!settings.streams.some(({ stream }) => stream === repair.stream)
+      ? 'Its stream is no longer watched.'
+      : isExcluded(settings, repair.table) && 'The table is excluded from repairs.');
+  return reason ? abandon(repair, 'cancelled', reason) : undefined;
+}
+
+export function needsRebuild(repair: TableRepair, settings: BatchSettings): boolean {
+  return mayRebuild(settings, repair.table) && repair.job.backup === undefined;
+}
+
+/** A table that a rebuild has emptied cannot wait for the next night. */
+export function isUrgent({ job }: TableRepair): boolean {
+  return job.urgent === true || job.backup !== undefined;
+}
+
+export function mayStartNow(
+  repair: TableRepair,
+  phase: PhaseOf<'waiting'>,
+  settings: BatchSettings,
+  now: number,
+): boolean {
+  if (Date.parse(phase.notBefore ?? '') > now) return false;
+  // A rebuild starts its backfill some ticks later, and that should still be inside the window.
+  const lead = needsRebuild(repair, settings)
+    ? Math.min(3 * TICK_MINUTES, settings.window.minutes - TICK_MINUTES)
+    : 0;
+  return isUrgent(repair) || positionIn(settings.window, now).minutesLeft > lead;
+}
+
+export function overdue(repair: TableRepair, now: number): Move | undefined {
+  const limit = repair.job.backup === undefined ? OVERDUE_DAYS * DAY_MS : DAY_MS / 12;
+  if (now - Date.parse(repair.since) < limit) return undefined;
+  return { warning: 'overdue', reason: `The repair has waited since ${repair.since}. ${repair.reason}` };
+}
+
+/** Why other repairs keep this one waiting. A rebuild pauses its stream, so it has that to itself. */
+export function crowding(
+  repair: TableRepair,
+  open: readonly TableRepair[],
+  settings: BatchSettings,
+): Move | undefined {
+  const active = open.filter(({ phase }) => phase.state === 'backfilling' || phase.state === 'rebuilding');
+  const neighbours = open.filter((other) => other !== repair && other.stream === repair.stream);
+  const isInTheWay = (other: TableRepair): boolean =>
+    other.phase.state === 'rebuilding' || (needsRebuild(repair, settings) && active.includes(other));
+  if (neighbours.some(isInTheWay)) return { reason: 'Another repair on the stream goes first.' };
+  const { maxConcurrentBackfills } = settings.limits;
+  if (active.length < maxConcurrentBackfills) return undefined;
+  return { reason: `It waits its turn: maxConcurrentBackfills is ${maxConcurrentBackfills}.` };
+}
+
+/** Why the backfill must wait, or must not happen. */
+export function obstacle(
+  repair: TableRepair,
+  { streamState, appendOnly, object, table }: StartFacts,
+  settings: BatchSettings,
+  now: number,
+): Move | undefined {
+  if (!object) return abandon(repair, 'cancelled', 'The stream no longer carries this table.');
+  if (!table) return abandon(repair, 'cancelled', 'The table is no longer in BigQuery.');
+  if (appendOnly || !table.tableConstraints?.primaryKey?.columns?.length) {
+    const why = appendOnly ? 'The stream is append-only' : 'The table has no primary key';
+    return abandon(
+      repair,
+      'needs-person',
+      `${why}, so a backfill would add every row again. Repair it by hand.`,
+    );
+  }
+  const { requested, backup } = repair.job;
+  const { maxTableGib } = settings.limits;
+  if (!requested && !backup && Number(table.numBytes ?? 0) > maxTableGib * GIB) {
+    const reason = `The table is over maxTableGib (${maxTableGib}), and a backfill reads all of it from the source. Run ${repairCommand(repair.table, 'retry')} to repair it all the same.`;
+    return { to: { state: 'needs-person' }, reason };
+  }
+  if (streamState !== 'RUNNING')
+    return { reason: `The stream is ${streamState}; the repair waits until it runs.` };
+  const job = object.backfillJob;
+  const loading =
+    repair.job.attempts === 0 && !requested && Date.parse(job?.lastEndTime ?? '') + settlingTime(table) > now;
+  if (isRunning(job) || loading)
+    return { reason: 'Another backfill of the table is under way; the repair waits for it.' };
+  return undefined;
+}
+
+/** Ends a repair that the rows no longer call for, or that may only be reported. */
+export function needless(repair: TableRepair, evidence: Evidence, settings: BatchSettings): Move | undefined {
+  const { columns, requested } = repair.job;
+  const certain = new Set(columns.filter((column) => column.certain).map(({ name }) => name));
+  const isSound =
+    'columns' in evidence &&
+    evidence.columns.every((column) => showsNoDamage(column, certain.has(column.name)));
+  if (isSound && !requested) {
+    const reason = `No row that is NULL in ${namesOf(columns)} holds a value at the source any more.`;
+    return { to: { state: 'harmless' }, reason };
+  }
+  if (settings.mode === 'repair') return undefined;
+  return { to: { state: 'reported' }, reason: `A backfill would start now, but the mode is 'report'.` };
+}
+
+/** Giving up is never quiet once a rebuild has emptied the table. */
+function abandon(repair: TableRepair, state: 'cancelled' | 'needs-person', reason: string): Move {
+  const { backup } = repair.job;
+  return backup === undefined
+    ? { to: { state }, reason }
+    : {
+        to: { state: 'failed' },
+        reason: `${reason} It was rebuilt and may lack rows; the old ones are in ${backup}.`,
+      };
+}

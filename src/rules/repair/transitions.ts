@@ -1,0 +1,159 @@
+import { shellWord } from '../quoting';
+import type { AlertKind, Decision } from '../records';
+import { type TableRef, tableId } from '../table';
+import {
+  type DamagedColumn,
+  isClosed,
+  type Job,
+  type Phase,
+  type RepairState,
+  type Subject,
+  type TableRepair,
+  timestamp,
+} from './table-repair';
+import { DAY_MS } from './window';
+
+/** A step of one table's state machine. Without `to`, it stays where it is. */
+export interface Move {
+  readonly to?: Phase;
+  readonly reason: string;
+  readonly job?: Partial<Job>;
+  /** Raises an alert although the state stays, once in a repair for each name. */
+  readonly warning?: string;
+}
+
+/** The state to store, and the records that tell of it. */
+export interface Transition {
+  readonly repair: TableRepair;
+  readonly decisions: readonly Decision[];
+}
+
+const HISTORY_LENGTH = 50;
+
+const ALERTS: Partial<Record<RepairState, AlertKind>> = {
+  failed: 'repair-failed',
+  'needs-person': 'repair-needs-person',
+  'cannot-verify': 'repair-needs-person',
+};
+
+/** Undefined when the move would only repeat what has been said. */
+export function applyMove(repair: TableRepair, move: Move, now: number): Transition | undefined {
+  const { to, reason, warning } = move;
+  const warned = repair.job.warned ?? [];
+  if (!to && (warning ? warned.includes(warning) : reason === repair.reason)) return undefined;
+
+  const job = { ...repair.job, ...move.job, ...(warning && { warned: [...warned, warning] }) };
+  const moved = enter(repair, { ...repair, job, phase: to ?? repair.phase }, reason, now);
+  if (warning) return { ...moved, decisions: moved.decisions.map(callingPerson) };
+  if (!isClosed(to?.state) || repair.queued.length === 0) return moved;
+
+  const next = open(moved.repair, repair, { columns: repair.queued }, damageOf(repair.queued), now);
+  return { repair: next.repair, decisions: [...moved.decisions, ...next.decisions] };
+}
+
+/** Begins a new repair of a table, keeping its history. */
+export function open(
+  current: TableRepair | undefined,
+  subject: Subject,
+  job: Pick<Job, 'columns'> & Partial<Job>,
+  reason: string,
+  now: number,
+): Transition {
+  const next = blank(current, subject, { state: 'waiting' }, now);
+  return enter(current, { ...next, job: { ...next.job, ...job } }, reason, now);
+}
+
+/** Columns join a repair that has not started. One that has may have read past them, so they queue for the next. */
+export function addDamage(
+  current: TableRepair | undefined,
+  subject: Subject,
+  columns: readonly DamagedColumn[],
+  reason: string,
+  now: number,
+): Transition | undefined {
+  if (!current || isClosed(current.phase.state)) {
+    return open(current, subject, { columns: [...columns] }, reason, now);
+  }
+  const { job, queued, phase } = current;
+  if (phase.state === 'waiting') {
+    const merged = merge(job.columns, columns);
+    if (JSON.stringify(merged) === JSON.stringify(job.columns)) return undefined;
+    return enter(current, { ...current, job: { ...job, columns: merged } }, reason, now);
+  }
+  const late = columns.filter(
+    ({ name }) => ![...job.columns, ...queued].some((known) => known.name === name),
+  );
+  if (late.length === 0) return undefined;
+  const why = `${reason} Another backfill follows the one under way.`;
+  return enter(current, { ...current, queued: [...queued, ...late] }, why, now);
+}
+
+/** Alerts once, though the log and the catalog may each report a change. A repair under way carries on. */
+export function callPerson(
+  current: TableRepair | undefined,
+  subject: Subject,
+  reason: string,
+  now: number,
+): Transition | undefined {
+  if (current?.history.some((past) => past.reason === reason && now - Date.parse(past.at) < DAY_MS)) {
+    return undefined;
+  }
+  const underWay = current && !isClosed(current.phase.state);
+  const next = underWay ? current : blank(current, subject, { state: 'needs-person' }, now);
+  const { repair, decisions } = enter(current, next, reason, now);
+  return { repair, decisions: decisions.map(callingPerson) };
+}
+
+export function repairCommand(table: TableRef, action: 'now' | 'retry' | 'cancel'): string {
+  return `\`guardrails repair ${shellWord(tableId(table))} --${action}\``;
+}
+
+export function namesOf(columns: readonly { readonly name: string }[]): string {
+  return columns.map(({ name }) => JSON.stringify(name)).join(', ');
+}
+
+function damageOf(columns: readonly DamagedColumn[]): string {
+  return `${namesOf(columns)} came while the last backfill ran.`;
+}
+
+function merge(known: readonly DamagedColumn[], found: readonly DamagedColumn[]): DamagedColumn[] {
+  const certain = new Map<string, boolean>();
+  for (const column of [...known, ...found]) {
+    certain.set(column.name, column.certain || certain.get(column.name) === true);
+  }
+  return [...certain].map(([name, isCertain]) => ({ name, certain: isCertain }));
+}
+
+function blank(current: TableRepair | undefined, subject: Subject, phase: Phase, now: number): TableRepair {
+  const { table, stream, source } = subject;
+  return {
+    version: 1,
+    table,
+    stream,
+    source,
+    phase,
+    since: timestamp(now),
+    reason: '',
+    job: { openedAt: timestamp(now), columns: [], attempts: 0 },
+    queued: [],
+    requests: current?.requests ?? [],
+    history: current?.history ?? [],
+  };
+}
+
+function enter(current: TableRepair | undefined, next: TableRepair, reason: string, now: number): Transition {
+  const [before, after] = [current?.phase.state, next.phase.state];
+  const at = timestamp(now);
+  const history = [...next.history, { at, state: after, reason }].slice(-HISTORY_LENGTH);
+  const about = { rule: 'repair', table: tableId(next.table), reason };
+  return before === after
+    ? { repair: { ...next, reason, history }, decisions: [{ ...about, outcome: 'unchanged' }] }
+    : {
+        repair: { ...next, reason, history, since: at },
+        decisions: [{ ...about, outcome: after, before, after, alert: ALERTS[after] }],
+      };
+}
+
+function callingPerson(decision: Decision): Decision {
+  return { ...decision, alert: decision.alert ?? 'repair-needs-person' };
+}
