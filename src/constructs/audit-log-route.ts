@@ -119,7 +119,11 @@ export class AuditLogRoute extends Construct {
 
     // No `dependsOn`: it would put off the read until apply, and replace both grants whenever it did.
     const { number } = new DataGoogleProject(this, 'Project', { provider, projectId: project });
-    const agent = { project, provider, member: `serviceAccount:service-${number}@gcp-sa-pubsub.iam.gserviceaccount.com` };
+    const agent = {
+      project,
+      provider,
+      member: `serviceAccount:service-${number}@gcp-sa-pubsub.iam.gserviceaccount.com`,
+    };
     new PubsubTopicIamMember(this, 'ForwardDeadLetters', {
       ...agent,
       topic: this.deadLetterTopic.name,
@@ -157,11 +161,17 @@ export class AuditLogRoute extends Construct {
       return [new LoggingFolderSink(this, 'Sink', { ...sink, folder, includeChildren: true })];
     }
     if (organization !== undefined) {
-      return [new LoggingOrganizationSink(this, 'Sink', { ...sink, orgId: organization, includeChildren: true })];
+      return [
+        new LoggingOrganizationSink(this, 'Sink', { ...sink, orgId: organization, includeChildren: true }),
+      ];
     }
     return distinct(this, props.projects ?? [props.project]).map(
       (project) =>
-        new LoggingProjectSink(this, `Sink-${idFor(this, project)}`, { ...sink, project, uniqueWriterIdentity: true }),
+        new LoggingProjectSink(this, `Sink-${idFor(this, project)}`, {
+          ...sink,
+          project,
+          uniqueWriterIdentity: true,
+        }),
     );
   }
 

@@ -73,7 +73,8 @@ export class GuardrailFunction extends Construct implements HttpTarget {
 
     const bucket =
       props.codeBucket ??
-      (this.bucket = privateBucket(this, 'Bucket', { ...props, name, suffix: 'code', forceDestroy: true })).name;
+      (this.bucket = privateBucket(this, 'Bucket', { ...props, name, suffix: 'code', forceDestroy: true }))
+        .name;
 
     // A name that holds the content's hash rolls a new revision, and the old object stays until that serves.
     const versioned = { provider, bucket, lifecycle: { createBeforeDestroy: true } };
@@ -132,7 +133,13 @@ export class GuardrailFunction extends Construct implements HttpTarget {
     });
     this.url = this.function.serviceConfig.uri;
 
-    const invoke = { provider, project, location: region, name: this.function.name, role: 'roles/run.invoker' };
+    const invoke = {
+      provider,
+      project,
+      location: region,
+      name: this.function.name,
+      role: 'roles/run.invoker',
+    };
     this.invokerGrant = new CloudRunV2ServiceIamMember(this, 'Invoke', {
       ...invoke,
       member: this.invokerIdentity.member,
@@ -140,7 +147,8 @@ export class GuardrailFunction extends Construct implements HttpTarget {
     this.invokers = new Grants(
       this,
       'Invokers',
-      (parent, grantId, grantee) => new CloudRunV2ServiceIamMember(parent, grantId, { ...invoke, ...grantee }),
+      (parent, grantId, grantee) =>
+        new CloudRunV2ServiceIamMember(parent, grantId, { ...invoke, ...grantee }),
     );
   }
 
@@ -152,10 +160,15 @@ export class GuardrailFunction extends Construct implements HttpTarget {
 
   private grantBuild({ project, provider }: GuardrailFunctionProps): ProjectIamMember[] {
     const grant = { project, provider, member: this.buildIdentity.member };
-    const expression = BUILD_BUCKETS.map((prefix) => `resource.name.startsWith("projects/_/buckets/${prefix}")`);
+    const expression = BUILD_BUCKETS.map(
+      (prefix) => `resource.name.startsWith("projects/_/buckets/${prefix}")`,
+    );
     return [
       new ProjectIamMember(this.buildIdentity, 'WriteLogs', { ...grant, role: 'roles/logging.logWriter' }),
-      new ProjectIamMember(this.buildIdentity, 'WriteImages', { ...grant, role: 'roles/artifactregistry.writer' }),
+      new ProjectIamMember(this.buildIdentity, 'WriteImages', {
+        ...grant,
+        role: 'roles/artifactregistry.writer',
+      }),
       new ProjectIamMember(this.buildIdentity, 'ReadSource', {
         ...grant,
         role: 'roles/storage.objectViewer',

@@ -4,12 +4,7 @@ import { Construct } from 'constructs';
 import type { HttpTarget } from './guardrail-function';
 import { checkedName, placement, type ResourceProps } from './support/resource-props';
 import { escapeDocument, isToken } from './support/tokens';
-import { checkFormat, checkRange, type Format, REGION, ValidationError } from './support/validation';
-
-const CRON: Format = {
-  pattern: /^[\d*,/-]+ [\d*,/-]+ [\d*,/-]+ [\w*,/-]+ [\w*,/-]+$/,
-  fix: 'Give a cron expression of five fields, such as "17 * * * *".',
-};
+import { checkFormat, checkRange, CRON, REGION, ValidationError } from './support/validation';
 
 export interface ScheduledJobProps extends ResourceProps {
   /** The region of the job. */

@@ -49,5 +49,7 @@ export function underscored(name: string): string {
 /** A construct id for one element of a collection. It depends on the element alone, never on its position. */
 export function idFor(scope: IConstruct, value: string): string {
   const expression = expressionOf(scope, value);
-  return /^[a-z][a-z0-9-]*$/.test(expression) ? expression : `${slug(expression, 48)}-${shortHash(expression)}`;
+  return /^[a-z][a-z0-9-]*$/.test(expression)
+    ? expression
+    : `${slug(expression, 48)}-${shortHash(expression)}`;
 }

@@ -58,5 +58,16 @@ export function escapeDocument(value: unknown): unknown {
     const escaped = value.map(escapeDocument);
     return escaped.every((element) => typeof element === 'string') ? spreadList(escaped) : escaped;
   }
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [escapeText(key), escapeDocument(item)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [escapeText(key), escapeDocument(item)]),
+  );
+}
+
+/** Puts a plain word in place of each token, so that the text around tokens can be parsed and checked. */
+export function withoutTokens(text: string): string {
+  if (!text.includes('{')) return text;
+  return text
+    .split(STRING_TOKEN)
+    .map((part, index) => (index % 2 === 0 ? part : part.replace(/\W/g, '').toLowerCase()))
+    .join('');
 }

@@ -50,7 +50,10 @@ export const MEMBER: Format = {
     /^((user|group|serviceAccount):[^\s@"\\{]+@[^\s@"\\{]+|domain:[\w.-]+|principal(Set)?:\/\/[^\s"\\{]+|allUsers|allAuthenticatedUsers)$/,
   fix: 'Give an IAM member with its prefix, such as "group:analysts@example.com" or "serviceAccount:EMAIL".',
 };
-export const NUMERIC_ID: Format = { pattern: /^\d+$/, fix: 'Give the numeric id alone, such as "123456789012".' };
+export const NUMERIC_ID: Format = {
+  pattern: /^\d+$/,
+  fix: 'Give the numeric id alone, such as "123456789012".',
+};
 export const KMS_KEY: Format = {
   pattern: /^projects\/[^/]+\/locations\/[^/]+\/keyRings\/[^/]+\/cryptoKeys\/[^/]+$/,
   fix: 'Give "projects/P/locations/L/keyRings/R/cryptoKeys/K".',
@@ -58,6 +61,10 @@ export const KMS_KEY: Format = {
 export const BUCKET: Format = {
   pattern: /^[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]$/,
   fix: 'Give the name of a bucket, without "gs://".',
+};
+export const CRON: Format = {
+  pattern: /^[\d*,/-]+ [\d*,/-]+ [\d*,/-]+ [\w*,/-]+ [\w*,/-]+$/,
+  fix: 'Give a cron expression of five fields, such as "17 * * * *".',
 };
 
 /** Checks a required string. Tokens pass. */
@@ -78,7 +85,12 @@ export function checkEach(scope: IConstruct, prop: string, values: unknown, form
 }
 
 /** Checks a choice that shapes the stack, and so cannot be a token. */
-export function checkChoice(scope: IConstruct, prop: string, value: unknown, choices: readonly string[]): void {
+export function checkChoice(
+  scope: IConstruct,
+  prop: string,
+  value: unknown,
+  choices: readonly string[],
+): void {
   if (choices.some((choice) => choice === value)) return;
   throw new ValidationError(scope, prop, value, `Use one of ${choices.map((c) => `"${c}"`).join(', ')}.`);
 }

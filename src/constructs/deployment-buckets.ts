@@ -1,0 +1,40 @@
+import type { StorageBucket } from '@cdktf/provider-google/lib/storage-bucket';
+import { Construct } from 'constructs';
+import { privateBucket } from './support/private-bucket';
+import type { WarehouseGuardrailsProps } from './warehouse-guardrails-props';
+
+/** Two buckets, so that the functions, which write their state, cannot change their code or settings. */
+export class DeploymentBuckets extends Construct {
+  /** Undefined when an existing bucket was given. */
+  readonly code?: StorageBucket;
+  /** Undefined when an existing bucket was given. */
+  readonly state?: StorageBucket;
+  /** The name of the bucket with code and settings. */
+  readonly codeBucket: string;
+  /** The name of the bucket with state. */
+  readonly stateBucket: string;
+
+  constructor(scope: Construct, id: string, props: WarehouseGuardrailsProps & { readonly name: string }) {
+    super(scope, id);
+    if (props.codeBucket === undefined) {
+      this.code = privateBucket(this, 'Code', { ...props, suffix: 'code', forceDestroy: true });
+      this.codeBucket = this.code.name;
+    } else {
+      this.codeBucket = props.codeBucket;
+    }
+
+    if (props.stateBucket === undefined) {
+      this.state = privateBucket(this, 'State', {
+        ...props,
+        suffix: 'state',
+        forceDestroy: props.deletionProtection === false,
+        lifecycleRule: [
+          { action: { type: 'Delete' }, condition: { daysSinceCustomTime: props.stateRetentionDays ?? 30 } },
+        ],
+      });
+      this.stateBucket = this.state.name;
+    } else {
+      this.stateBucket = props.stateBucket;
+    }
+  }
+}

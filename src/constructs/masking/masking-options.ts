@@ -1,0 +1,135 @@
+import type { IConstruct } from 'constructs';
+import { BUILT_IN_CLASSES, type Mask, MASKS } from '../../rules/classes';
+import { tagLocation } from '../../rules/table';
+import { isToken } from '../support/tokens';
+import {
+  checkChoice,
+  checkEach,
+  checkFormat,
+  type Format,
+  MEMBER,
+  ValidationError,
+} from '../support/validation';
+
+/** Changes a built-in class, or defines one of your own. */
+export interface ClassOptions {
+  /**
+   * What masked readers see. Column types that the mask does not fit get a second tag, which masks with NULL.
+   * An unsalted `SHA256` of a phone number or the like can be reversed by trying every value.
+   * @default 'ALWAYS_NULL'
+   */
+  readonly mask?: Mask;
+  /**
+   * Replaces the general list for this class.
+   * @default - the general `rawReaders`
+   */
+  readonly rawReaders?: readonly string[];
+  /**
+   * Replaces the general list for this class.
+   * @default - the general `maskedReaders`
+   */
+  readonly maskedReaders?: readonly string[];
+  /**
+   * Globs of column names that reveal the class, such as `*_salary`.
+   * @default - only the built-in rules and the registry assign the class
+   */
+  readonly columnNames?: readonly string[];
+  /**
+   * Your own policy tags for the class, by location. They are given grants and otherwise left alone, except that
+   * a masking policy is added when enforcing with `maskedReaders`.
+   * @default - a new tag in each location
+   */
+  readonly existingTags?: Readonly<Record<string, string>>;
+}
+
+/** Who reads tagged columns. Everyone else is denied them. */
+export interface ReaderOptions {
+  /**
+   * IAM members that see real values, also when they are masked readers too. Pipelines that copy, merge or export
+   * tagged columns belong here.
+   * @default - nobody
+   */
+  readonly rawReaders?: readonly string[];
+  /**
+   * IAM members that see masked values.
+   * @default - nobody
+   */
+  readonly maskedReaders?: readonly string[];
+  /**
+   * Changes to built-in classes, and custom classes, by name.
+   * @default - the built-in classes, masked with NULL
+   */
+  readonly classes?: Readonly<Record<string, ClassOptions>>;
+}
+
+/** A class with its defaults filled in. */
+export interface ResolvedClass extends Required<ClassOptions> {
+  readonly name: string;
+}
+
+const CLASS_NAME: Format = {
+  pattern: /^(?!exempt$)[a-z][a-z0-9_]{0,39}$/,
+  fix: 'Use up to 40 lower-case letters, digits and "_", starting with a letter. "exempt" is reserved.',
+};
+const COLUMN_GLOB: Format = { pattern: /[^*\s]/, fix: 'Give a column name or a glob, such as "*_salary".' };
+const POLICY_TAG: Format = {
+  pattern: /^projects\/[^/]+\/locations\/[^/]+\/taxonomies\/[^/]+\/policyTags\/[^/]+$/,
+  fix: 'Give "projects/P/locations/L/taxonomies/T/policyTags/ID".',
+};
+
+/** The built-in classes in their order of sensitivity, then the custom ones by name. */
+export function resolveClasses({
+  rawReaders = [],
+  maskedReaders = [],
+  classes = {},
+}: ReaderOptions): ResolvedClass[] {
+  const options = new Map(Object.entries(classes));
+  return [...new Set([...BUILT_IN_CLASSES, ...[...options.keys()].sort()])].map((name) => {
+    const own = options.get(name);
+    return {
+      name,
+      mask: own?.mask ?? 'ALWAYS_NULL',
+      rawReaders: own?.rawReaders ?? rawReaders,
+      maskedReaders: own?.maskedReaders ?? maskedReaders,
+      columnNames: own?.columnNames ?? [],
+      existingTags: own?.existingTags ?? {},
+    };
+  });
+}
+
+/** `prefix` is the way to the options from the construct's props, for error messages. */
+export function checkReaderOptions(scope: IConstruct, prefix: string, options: ReaderOptions): void {
+  checkEach(scope, `${prefix}rawReaders`, options.rawReaders, MEMBER);
+  checkEach(scope, `${prefix}maskedReaders`, options.maskedReaders, MEMBER);
+  const owners = new Map<string, string>();
+  for (const [name, own] of Object.entries(options.classes ?? {})) {
+    if (!CLASS_NAME.pattern.test(name)) {
+      throw new ValidationError(scope, `a key of ${prefix}classes`, name, CLASS_NAME.fix);
+    }
+    const path = `${prefix}classes.${name}`;
+    checkChoice(scope, `${path}.mask`, own.mask ?? 'ALWAYS_NULL', MASKS);
+    checkEach(scope, `${path}.rawReaders`, own.rawReaders, MEMBER);
+    checkEach(scope, `${path}.maskedReaders`, own.maskedReaders, MEMBER);
+    checkEach(scope, `${path}.columnNames`, own.columnNames, COLUMN_GLOB);
+    if (typeof own.existingTags === 'string' || Array.isArray(own.existingTags)) {
+      const fix = 'Give the tags by location, such as { us: "projects/…/policyTags/ID" }.';
+      throw new ValidationError(scope, `${path}.existingTags`, own.existingTags, fix);
+    }
+    for (const [location, tag] of Object.entries(own.existingTags ?? {})) {
+      const prop = `${path}.existingTags.${location}`;
+      checkFormat(scope, prop, tag, POLICY_TAG);
+      if (!isToken(tag) && !isToken(location) && tagLocation(tag) !== location.toLowerCase()) {
+        throw new ValidationError(
+          scope,
+          prop,
+          tag,
+          `A tag works only in its own location: give one in ${location}.`,
+        );
+      }
+      const owner = owners.get(tag);
+      if (owner)
+        throw new ValidationError(scope, prop, tag, `That is the tag of ${owner}: give each class its own.`);
+      owners.set(tag, name);
+    }
+  }
+}

@@ -1,0 +1,83 @@
+import { isGlob } from '../../rules/glob';
+import { parsePattern, type Scope, SYSTEM_DATASET } from '../../rules/scope';
+import { MAX_FILTER_LENGTH } from '../audit-log-route';
+import { isToken } from '../support/tokens';
+import { projectOf } from './patterns';
+
+const ADMIN_ACTIVITY = 'logName:"cloudaudit.googleapis.com%2Factivity"';
+const MASKING_EVENTS = ['tableCreation', 'tableChange'];
+const ALERT_EVENTS = ['tableDeletion', 'datasetCreation', 'datasetChange', 'datasetDeletion'];
+const PROJECT_LABEL = 'resource.labels.project_id';
+const DATASET_LABEL = 'resource.labels.dataset_id';
+
+/** Leaves room for tokens, whose values may be longer than they are. */
+const ROOM_FOR_TOKENS = 2_000;
+
+export interface StreamFilter extends Scope {
+  /** Present when risky changes are watched too. */
+  readonly alerts?: { readonly watchPrincipals: readonly string[] };
+}
+
+/**
+ * The sink filter of the stream path. It drops what the function would ignore where it can, and lets more through
+ * where it cannot: for tokens, and for more patterns than a filter holds. It never drops a watched dataset.
+ */
+export function streamFilter({ project, datasets, exclude, alerts }: StreamFilter): string {
+  const events = [...MASKING_EVENTS, ...(alerts ? ALERT_EVENTS : [])];
+  const always = [
+    'resource.type="bigquery_dataset"',
+    anyOf(events.map((event) => `protoPayload.metadata.${event}:*`)),
+    `NOT ${DATASET_LABEL}=~"${SYSTEM_DATASET.source}"`,
+  ];
+  const principals = (alerts?.watchPrincipals ?? []).map(
+    (email) => `protoPayload.authenticationInfo.principalEmail=${JSON.stringify(email)}`,
+  );
+  const filterWith = (...narrowing: string[]): string => {
+    const changes = [...always, ...narrowing].join('\nAND ');
+    return `${ADMIN_ACTIVITY}\nAND ${principals.length > 0 ? anyOf([`(${changes})`, ...principals]) : changes}`;
+  };
+
+  const watched = inDatasets(datasets, project);
+  const wholeDatasets = exclude.filter((pattern) => isWholeDataset(pattern));
+  const narrowest = [
+    ...(wholeDatasets.length > 0 ? [filterWith(watched, `NOT ${inDatasets(wholeDatasets, project)}`)] : []),
+    filterWith(watched),
+  ];
+  return narrowest.find((filter) => filter.length <= MAX_FILTER_LENGTH - ROOM_FOR_TOKENS) ?? filterWith();
+}
+
+/** A token might name a table, or hold characters that mean something in a regular expression. */
+function isWholeDataset(pattern: string): boolean {
+  return !isToken(pattern) && parsePattern(pattern, '').table === undefined;
+}
+
+function inDatasets(patterns: readonly string[], defaultProject: string): string {
+  const byProject = new Map<string, Set<string>>();
+  for (const pattern of patterns) {
+    const project = projectOf(pattern, defaultProject);
+    const dataset = pattern.slice(pattern.lastIndexOf(':') + 1);
+    byProject.set(
+      project,
+      (byProject.get(project) ?? new Set<string>()).add(isToken(dataset) ? '*' : dataset),
+    );
+  }
+  return anyOf(
+    [...byProject].map(([project, globs]) => {
+      const inProject = isGlob(project)
+        ? matching(PROJECT_LABEL, [project])
+        : `${PROJECT_LABEL}="${project}"`;
+      return globs.has('*') ? inProject : `(${inProject} AND ${matching(DATASET_LABEL, [...globs].sort())})`;
+    }),
+  );
+}
+
+/** Checked patterns hold no character that is special in a regular expression but the wildcards and a dot. */
+function matching(label: string, globs: readonly string[]): string {
+  // A dot is left to match any character, which can only be the dot of a domain-scoped project or of a token.
+  const alternatives = globs.map((glob) => glob.replaceAll('*', '.*').replaceAll('?', '.'));
+  return `${label}=~"(?i)^(${alternatives.join('|')})$"`;
+}
+
+function anyOf(conditions: readonly string[]): string {
+  return `(${conditions.join(' OR ')})`;
+}

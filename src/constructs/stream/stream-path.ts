@@ -1,0 +1,121 @@
+import { PubsubTopicIamMember } from '@cdktf/provider-google/lib/pubsub-topic-iam-member';
+import { Construct } from 'constructs';
+import { checkDocument } from '../../rules/document';
+import { StreamSettings } from '../../rules/settings';
+import type { StreamTask } from '../../rules/tasks';
+import { AuditLogRoute, type AuditLogRouteProps } from '../audit-log-route';
+import { GuardrailFunction } from '../guardrail-function';
+import type { MaskingTaxonomy } from '../masking-taxonomy';
+import { ScheduledJob } from '../scheduled-job';
+import { packagedZip } from '../support/assets';
+import { type FunctionPath, grantRuntime } from '../support/function-path';
+import { boundedName } from '../support/naming';
+import { placement } from '../support/resource-props';
+import type { WarehouseGuardrailsProps } from '../warehouse-guardrails-props';
+import { reachOf } from './patterns';
+import { streamFilter } from './stream-filter';
+import { alertSettings, maskingSettings } from './stream-settings';
+import { WarehouseAccess } from './warehouse-access';
+
+const MAX_NAME = 63;
+
+export interface StreamPathProps extends WarehouseGuardrailsProps {
+  /** The deployment's name. */
+  readonly name: string;
+  readonly codeBucket: string;
+  readonly stateBucket: string;
+  readonly taxonomy: MaskingTaxonomy | undefined;
+  /** The email that the batch function runs as. */
+  readonly repairIdentity?: string;
+}
+
+/** Audit entries pushed to the stream function as they happen, and the sweep that makes up for lost ones. */
+export class StreamPath extends Construct implements FunctionPath {
+  readonly function: GuardrailFunction;
+  readonly route: AuditLogRoute;
+  readonly schedules: { readonly sweep: ScheduledJob };
+  readonly access: WarehouseAccess;
+
+  private readonly references: Pick<StreamSettings, 'topic' | 'deadLetterTopic' | 'alerts'>;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: StreamPathProps,
+  ) {
+    super(scope, id);
+    const { project, provider, region, datasets, exclude = [] } = props;
+    const shared = {
+      ...placement(props),
+      labels: props.labels,
+      name: boundedName(props.name, 'stream', MAX_NAME),
+    };
+    const alerts = props.alerts && alertSettings(props.alerts);
+
+    this.function = new GuardrailFunction(this, 'Function', {
+      ...props.streamFunction,
+      ...shared,
+      region,
+      code: packagedZip(props.masking?.lineage ? 'stream-lineage' : 'stream'),
+      codeBucket: props.codeBucket,
+      deployment: props.name,
+      settings: () => this.settings(),
+    });
+    const { member } = this.function.runtimeIdentity;
+    this.access = new WarehouseAccess(this, 'Access', { ...props, member });
+
+    this.route = new AuditLogRoute(this, 'Route', {
+      ...shared,
+      ...this.logSource(),
+      filter: streamFilter({ project, datasets, exclude, alerts }),
+      pushTo: this.function,
+      kmsKey: props.kmsKey,
+    });
+    this.references = { topic: this.route.topic.id, deadLetterTopic: this.route.deadLetterTopic.id, alerts };
+
+    this.schedules = {
+      sweep: new ScheduledJob(this, 'Sweep', {
+        ...shared,
+        name: boundedName(props.name, 'sweep', MAX_NAME),
+        region,
+        schedule: props.sweepSchedule ?? '17 * * * *',
+        target: this.function,
+        body: { version: 1, task: 'sweep' } satisfies StreamTask,
+      }),
+    };
+
+    grantRuntime(this, props);
+    new PubsubTopicIamMember(this, 'PublishTasks', {
+      project,
+      provider,
+      topic: this.route.topic.name,
+      role: 'roles/pubsub.publisher',
+      member,
+    });
+  }
+
+  /** @internal */
+  settings(): StreamSettings {
+    const { name, project, stateBucket, datasets, exclude, masking, taxonomy, repairIdentity } = this.props;
+    const settings: StreamSettings = {
+      version: 1,
+      deployment: name,
+      project,
+      stateBucket,
+      ...this.references,
+      identity: this.function.runtimeIdentity.email,
+      repairIdentity,
+      datasets: [...datasets],
+      exclude: [...(exclude ?? [])],
+      masking: masking && taxonomy && maskingSettings(masking, taxonomy.classSettings(), project),
+    };
+    checkDocument(StreamSettings, settings, `${this.node.path}: the settings document`);
+    return settings;
+  }
+
+  private logSource(): Pick<AuditLogRouteProps, 'projects' | 'folder' | 'organization'> {
+    const { scope, datasets } = this.props;
+    if (!scope) return { projects: reachOf(this, datasets, this.props).projects };
+    return scope.folder === undefined ? { organization: scope.organization } : { folder: scope.folder };
+  }
+}

@@ -1,0 +1,80 @@
+import { Construct } from 'constructs';
+import { isGlob } from '../../rules/glob';
+import { projectOfTag } from '../masking-taxonomy';
+import { CustomRole } from '../support/custom-role';
+import { placement } from '../support/resource-props';
+import type { WarehouseGuardrailsProps } from '../warehouse-guardrails-props';
+import { projectOf, type Reach, reachOf } from './patterns';
+
+export interface WarehouseAccessProps extends WarehouseGuardrailsProps {
+  readonly name: string;
+  /** The stream function's identity. */
+  readonly member: string;
+}
+
+/** Patterns that cover every dataset in which tags are written. */
+export function enforcedPatterns({
+  masking,
+  datasets,
+  project,
+}: WarehouseGuardrailsProps): readonly string[] {
+  const enforced = Object.entries(masking?.datasetModes ?? {}).flatMap(([key, mode]) =>
+    mode === 'enforce' ? [key] : [],
+  );
+  const anywhere =
+    masking?.mode === 'enforce' || enforced.some((pattern) => isGlob(projectOf(pattern, project)));
+  return anywhere ? datasets : enforced;
+}
+
+/** What the stream function may do in the warehouse. None of it reads a row. */
+export class WarehouseAccess extends Construct {
+  readonly roles: CustomRole[] = [];
+
+  constructor(scope: Construct, id: string, props: WarehouseAccessProps) {
+    super(scope, id);
+    const { name, member, project, masking } = props;
+    const role = (
+      roleId: string,
+      suffix: string,
+      title: string,
+      permissions: string[],
+      reach: Reach,
+    ): void => {
+      if (reach.projects.length === 0 && !reach.scope) return;
+      const definition = { name, member, suffix, title: `Warehouse guardrails: ${title}`, permissions };
+      this.roles.push(new CustomRole(this, roleId, { ...placement(props), ...definition, ...reach }));
+    };
+    const only = (projects: readonly string[]): Reach => ({ projects: [...projects], scope: undefined });
+
+    const watched = reachOf(this, props.datasets, props);
+    const metadata = ['bigquery.datasets.get', 'bigquery.tables.get', 'bigquery.tables.list'];
+    role('Reader', 'reader', 'read metadata', metadata, watched);
+    role('Sweeper', 'sweeper', 'query INFORMATION_SCHEMA', ['bigquery.jobs.create'], only([project]));
+
+    const enforced = enforcedPatterns(props);
+    if (enforced.length > 0) {
+      const tagging = ['bigquery.tables.setCategory', 'bigquery.tables.update', 'datacatalog.taxonomies.get'];
+      role('Tagger', 'tagger', 'set policy tags', tagging, reachOf(this, enforced, props));
+
+      const tagProjects = Object.values(masking?.classes ?? {})
+        .flatMap(({ existingTags = {} }) => Object.values(existingTags))
+        .flatMap((tag) => projectOfTag(tag) ?? []);
+      role(
+        'TagUser',
+        'tag-user',
+        'use taxonomies',
+        ['datacatalog.taxonomies.get'],
+        only([project, ...tagProjects]),
+      );
+    }
+    if (masking?.lineage) {
+      role(
+        'JobReader',
+        'job-reader',
+        'read jobs',
+        ['bigquery.jobs.get'],
+        only(masking.lineage.jobProjects ?? [project]),
+      );
+    }
+  }
+}

@@ -1,0 +1,145 @@
+import type { RegistryValue } from '../rules/registry';
+import type { FunctionOptions } from './guardrail-function-props';
+import type { ReaderOptions } from './masking/masking-options';
+import type { OrganizationScope } from './support/custom-role';
+import type { ResourceProps } from './support/resource-props';
+
+/** `report` writes the same records as `enforce`, but changes no table and holds no right to. */
+export type MaskingMode = 'enforce' | 'report';
+
+export interface LineageOptions {
+  /**
+   * The projects in which the jobs run that write your tables. The function may read every job there, with its SQL.
+   * @default - `project`
+   */
+  readonly jobProjects?: readonly string[];
+}
+
+export interface MaskingOptions extends ReaderOptions {
+  /** There is no default: a tagged column is denied to everyone who is not a reader, which can break a pipeline. */
+  readonly mode: MaskingMode;
+  /**
+   * Overrides `mode`, by `[project:]dataset` pattern. The most specific pattern wins.
+   * @default - `mode` holds everywhere
+   */
+  readonly datasetModes?: Readonly<Record<string, MaskingMode>>;
+  /**
+   * The registry, which wins over column names: a class or `{ exempt: 'reason' }`, by
+   * `[project:]dataset.table.column[.nested]`. Keys may hold globs, and the most specific wins. See `readRegistry`.
+   * @default - names alone decide
+   */
+  readonly columns?: Readonly<Record<string, RegistryValue>>;
+  /**
+   * The IAM members that write CDC tables. A primary key is tagged only if they are raw readers of its class.
+   * @default - Datastream's service agent
+   */
+  readonly cdcWriters?: readonly string[];
+  /**
+   * Carries tags into derived tables, along the column lineage of the jobs that write them.
+   * @default - derived tables are tagged by name and registry only
+   */
+  readonly lineage?: LineageOptions;
+}
+
+export interface AlertOptions {
+  /**
+   * Addresses to notify.
+   * @default - only `notificationChannels`
+   */
+  readonly emails?: readonly string[];
+  /**
+   * Existing Cloud Monitoring channels to notify, as `projects/P/notificationChannels/ID`.
+   * @default - only `emails`
+   */
+  readonly notificationChannels?: readonly string[];
+  /**
+   * Who may delete and replace tables without an alert, by `[project:]dataset` pattern: emails, globs of emails,
+   * or `user:` and `serviceAccount:` members. Audit logs name no groups.
+   * @default - every deletion and replacement alerts
+   */
+  readonly expectedWriters?: Readonly<Record<string, readonly string[]>>;
+  /**
+   * Users and service accounts whose every administrative action alerts.
+   * @default - nobody
+   */
+  readonly watchPrincipals?: readonly string[];
+  /**
+   * Globs of table names whose deletion or replacement is routine.
+   * @default - only the temporary tables of well-known tools
+   */
+  readonly temporaryTables?: readonly string[];
+}
+
+export interface WarehouseGuardrailsProps extends ResourceProps {
+  /** The region of the functions, schedules and buckets. */
+  readonly region: string;
+  /** The datasets to watch, as `dataset` or `project:dataset`. `*` and `?` are wildcards, and letter case is ignored. */
+  readonly datasets: readonly string[];
+  /**
+   * Datasets and tables to leave alone, as `[project:]dataset[.table]` patterns.
+   * @default - everything in `datasets` is watched
+   */
+  readonly exclude?: readonly string[];
+  /**
+   * The BigQuery locations of the datasets, such as `US`. Each gets a taxonomy.
+   * @default - `region`
+   */
+  readonly locations?: readonly string[];
+  /**
+   * Watches through one sink on a folder or organization that holds all the watched projects.
+   * Only then may `datasets` have wildcards in the project.
+   * @default - a sink in each project that `datasets` names
+   */
+  readonly scope?: OrganizationScope;
+  /**
+   * Tags personal columns whenever a table is created or changed.
+   * @default - nothing is tagged
+   */
+  readonly masking?: MaskingOptions;
+  /**
+   * Alerts on risky changes and on failures of the guardrails themselves.
+   * @default - decisions are only logged
+   */
+  readonly alerts?: AlertOptions;
+  /**
+   * How the stream function is run.
+   * @default - the defaults of `FunctionOptions`
+   */
+  readonly streamFunction?: FunctionOptions;
+  /**
+   * When existing tables are checked, as a cron expression in UTC.
+   * @default '17 * * * *', every hour
+   */
+  readonly sweepSchedule?: string;
+  /**
+   * Whether to enable the APIs that the deployment needs in `project`. They stay on after a destroy.
+   * @default true
+   */
+  readonly enableApis?: boolean;
+  /**
+   * Whether Terraform refuses to destroy the tags, and a state bucket that holds objects.
+   * @default true
+   */
+  readonly deletionProtection?: boolean;
+  /**
+   * A Cloud KMS key in `region` for the topics and new buckets. The service agents of Pub/Sub and Cloud Storage
+   * must already be allowed to use it.
+   * @default - Google manages the keys
+   */
+  readonly kmsKey?: string;
+  /**
+   * The name of an existing bucket for code and settings. The functions can read all of it.
+   * @default - a new private bucket
+   */
+  readonly codeBucket?: string;
+  /**
+   * The name of an existing bucket for the functions' state, which nothing else may use.
+   * @default - a new private bucket
+   */
+  readonly stateBucket?: string;
+  /**
+   * How long a new state bucket keeps state that is marked as over, such as the tags of a deleted table.
+   * @default 30
+   */
+  readonly stateRetentionDays?: number;
+}

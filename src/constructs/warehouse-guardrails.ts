@@ -1,0 +1,98 @@
+import type { DataCatalogPolicyTagIamMember } from '@cdktf/provider-google/lib/data-catalog-policy-tag-iam-member';
+import { TerraformOutput } from 'cdktf';
+import { Construct } from 'constructs';
+import { type DeploymentManifest, MANIFEST_KIND } from '../rules/deployment';
+import { DeploymentBuckets } from './deployment-buckets';
+import { MaskingTaxonomy } from './masking-taxonomy';
+import type { GrantRawReadOptions } from './masking/raw-readers';
+import { ProjectApis } from './project-apis';
+import { StreamPath } from './stream/stream-path';
+import { enforcedPatterns } from './stream/warehouse-access';
+import { pathManifest } from './support/function-path';
+import { checkedName } from './support/resource-props';
+import { checkGuardrailsProps } from './warehouse-guardrails-checks';
+import type { WarehouseGuardrailsProps } from './warehouse-guardrails-props';
+
+const FUNCTION_APIS = [
+  'artifactregistry',
+  'bigquery',
+  'cloudbuild',
+  'cloudfunctions',
+  'cloudscheduler',
+  'iam',
+  'logging',
+  'pubsub',
+  'run',
+  'storage',
+];
+const MASKING_APIS = ['bigquerydatapolicy', 'datacatalog'];
+
+/** Keeps a BigQuery warehouse masked and repaired, by reacting to the audit logs of its changes. */
+export class WarehouseGuardrails extends Construct {
+  /** Starts every resource name, and identifies the deployment in records. */
+  readonly name: string;
+  /** Undefined when `enableApis` is false. */
+  readonly apis?: ProjectApis;
+  readonly buckets: DeploymentBuckets;
+  /** Undefined without `masking`. */
+  readonly taxonomy?: MaskingTaxonomy;
+  /** The sinks, topics, function and sweep. Undefined without `masking` and `alerts`. */
+  readonly stream?: StreamPath;
+  /** The manifest through which the `guardrails` command finds the deployment. */
+  readonly output: TerraformOutput;
+
+  constructor(scope: Construct, id: string, props: WarehouseGuardrailsProps) {
+    super(scope, id);
+    this.name = checkedName(this, props);
+    checkGuardrailsProps(this, props);
+    const { project, region, masking } = props;
+
+    if (props.enableApis ?? true)
+      this.apis = new ProjectApis(this, 'Apis', { ...props, services: apisFor(props) });
+    const dependsOn = [...(props.dependsOn ?? []), ...(this.apis?.services ?? [])];
+    const shared = { ...props, name: this.name, dependsOn };
+
+    this.buckets = new DeploymentBuckets(this, 'Buckets', shared);
+    const { codeBucket, stateBucket } = this.buckets;
+
+    if (masking) {
+      this.taxonomy = new MaskingTaxonomy(this, 'Masking', {
+        ...shared,
+        ...masking,
+        locations: props.locations ?? [region],
+        maskExistingTags: enforcedPatterns(props).length > 0,
+      });
+    }
+    if (masking || props.alerts) {
+      this.stream = new StreamPath(this, 'Stream', {
+        ...shared,
+        codeBucket,
+        stateBucket,
+        taxonomy: this.taxonomy,
+      });
+    }
+
+    const manifest: DeploymentManifest = {
+      kind: MANIFEST_KIND,
+      version: 1,
+      name: this.name,
+      project,
+      region,
+      stateBucket,
+      stream: this.stream && pathManifest(this.stream),
+    };
+    this.output = new TerraformOutput(this, 'Manifest', {
+      value: manifest,
+      description: 'Where the guardrails command finds this deployment',
+    });
+  }
+
+  /** Lets an IAM member see the real values of every class. Without `masking` there is nothing to grant. */
+  grantRawRead(member: string, options?: GrantRawReadOptions): DataCatalogPolicyTagIamMember[] {
+    return this.taxonomy?.grantRawRead(member, options) ?? [];
+  }
+}
+
+function apisFor({ masking }: WarehouseGuardrailsProps): string[] {
+  return [...FUNCTION_APIS, ...(masking ? MASKING_APIS : [])].map((api) => `${api}.googleapis.com`);
+}

@@ -1,0 +1,28 @@
+export { AuditLogRoute, type AuditLogRouteProps, type LogSink } from './constructs/audit-log-route';
+export type { DeploymentBuckets } from './constructs/deployment-buckets';
+export { GuardrailFunction, type HttpTarget } from './constructs/guardrail-function';
+export type {
+  FunctionOptions,
+  FunctionServiceAccounts,
+  GuardrailFunctionProps,
+} from './constructs/guardrail-function-props';
+export { MaskingTaxonomy, type MaskingTaxonomyProps } from './constructs/masking-taxonomy';
+export type { ClassTag } from './constructs/masking/class-tag';
+export type { ClassOptions, ReaderOptions } from './constructs/masking/masking-options';
+export type { GrantRawReadOptions } from './constructs/masking/raw-readers';
+export { ProjectApis, type ProjectApisProps } from './constructs/project-apis';
+export { ScheduledJob, type ScheduledJobProps } from './constructs/scheduled-job';
+export type { StreamPath } from './constructs/stream/stream-path';
+export type { OrganizationScope } from './constructs/support/custom-role';
+export type { Identity } from './constructs/support/identity';
+export type { ResourceProps } from './constructs/support/resource-props';
+export { WarehouseGuardrails } from './constructs/warehouse-guardrails';
+export type {
+  AlertOptions,
+  LineageOptions,
+  MaskingMode,
+  MaskingOptions,
+  WarehouseGuardrailsProps,
+} from './constructs/warehouse-guardrails-props';
+export type { BuiltInClass, Mask } from './rules/classes';
+export type { RegistryValue } from './rules/registry';
