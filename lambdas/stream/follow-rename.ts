@@ -17,8 +17,8 @@ export async function followRename(
   old: TableRef,
   { table, memory }: Outcome,
 ): Promise<void> {
-  const { kind, reason, replaced, createdAt } = event.change ?? {};
-  if (kind !== 'tableChange' || reason !== 'QUERY' || replaced) return;
+  const { kind, reason, createdAt } = event.change ?? {};
+  if (kind !== 'tableChange' || reason !== 'QUERY') return;
   const displaced = memory?.createdAt === createdAt && timeOf(table?.creationTime) !== createdAt;
   if (table && !(memory && displaced)) return;
 
