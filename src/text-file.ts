@@ -13,7 +13,8 @@ const FILE_ERRORS: Readonly<Record<string, string>> = {
 
 /** UTF-8, or what Windows saves: UTF-16 from PowerShell and Excel, and CP949 from Korean Excel. */
 function decodeText(bytes: Buffer): string {
-  return decode(bytes, bytes.includes(0) ? 'utf16' : isUtf8(bytes) ? 'utf8' : 'cp949');
+  if (isUtf8(bytes) && !bytes.subarray(0, 2).includes(0)) return decode(bytes, 'utf8');
+  return decode(bytes, bytes.includes(0) ? 'utf16' : 'cp949');
 }
 
 function checkSize(bytes: number, maxMebibytes: number): void {

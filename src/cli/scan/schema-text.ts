@@ -17,11 +17,17 @@ export interface ParsedTable {
 /** BigQuery allows 15 levels of records. The limit is only there to refuse a runaway file. */
 const MAX_DEPTH = 100;
 
+const TYPES = new Set(
+  'BYTES INT64 FLOAT64 NUMERIC BIGNUMERIC BOOL TIMESTAMP DATE TIME DATETIME INTERVAL RANGE GEOGRAPHY JSON STRUCT'.split(
+    ' ',
+  ),
+);
+
 const Names = v.optional(v.array(v.string()));
 const Partitioning = v.optional(v.looseObject({ field: v.optional(v.string()) }));
 
 const FieldDocument = v.looseObject({
-  name: v.pipe(v.string(), v.nonEmpty()),
+  name: v.string(),
   type: v.nullish(v.string()),
   policyTags: v.nullish(v.looseObject({ names: Names })),
 });
@@ -40,6 +46,12 @@ function has<K extends string>(value: unknown, key: K): value is Record<K, unkno
   return typeof value === 'object' && value !== null && key in value;
 }
 
+/** A type that is missing or not BigQuery's, such as VARCHAR, counts as STRING, so that it hides no column. */
+function leafType(written: string | null | undefined): string {
+  const type = canonicalType((written ?? '').trim().replace(/^ARRAY\s*<(.*)>$/is, '$1'));
+  return TYPES.has(type) ? type : 'STRING';
+}
+
 function toFields(list: unknown, parent = '', depth = 0): Field[] {
   if (!Array.isArray(list))
     throw new MalformedError(`the fields of ${parent || 'the schema'} are not a list`);
@@ -48,15 +60,15 @@ function toFields(list: unknown, parent = '', depth = 0): Field[] {
   return list.map((item: unknown, index) => {
     const what = `field ${index + 1} of ${parent || 'the schema'}`;
     const { type, policyTags, fields, ...field } = checkDocument(FieldDocument, item, what);
+    if (!field.name.trim()) throw new MalformedError(`${what} has an empty name`);
     const children = toFields(fields ?? [], parent ? `${parent}.${field.name}` : field.name, depth + 1);
     if (type && children.length === 0 && /STRUCT\s*</i.test(type)) {
       throw new MalformedError(`${what} has its members in its type; give them in "fields", as bq show does`);
     }
-    // As in `bq mk`, a field without a type is a STRING.
-    const leafType = canonicalType(type?.replace(/^ARRAY\s*<(.*)>$/is, '$1') ?? 'STRING');
+
     return {
       ...field,
-      type: children.length > 0 ? 'STRUCT' : leafType,
+      type: children.length > 0 ? 'STRUCT' : leafType(type),
       policyTags: policyTags ?? undefined,
       fields: children,
     };

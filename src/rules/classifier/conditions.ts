@@ -31,7 +31,7 @@ export function settingOf(mention: Mention, type: string, context: Context): Set
 function isPersons({ owner, before, context }: Setting): boolean {
   if (!owner) return holdsPeople(context);
   if (owner.kind === 'person') return true;
-  if (owner.noun === 'account') return false;
+  if (owner.noun === 'account' || before.join(' ').endsWith('user agent')) return false;
   const hasContacts = context.contacts.has(before.join(' '));
   return owner.kind === 'perhaps-person'
     ? hasContacts || holdsPeople(context)

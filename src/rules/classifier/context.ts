@@ -101,8 +101,9 @@ export function mentionsAny(context: Context, words: readonly string[]): boolean
 
 /** Whether each row is a person, going by the table's name or, where that leaves it open, by its columns. */
 export function holdsPeople(context: Context): boolean {
-  const { subject, classes, phrases } = context;
+  const { subject, parent, classes, phrases } = context;
   if (subject.kind === 'person') return true;
+  if (subject.noun === 'profile' && (parent ? holdsPeople(parent) : context.words.has('user'))) return true;
   // Beside `buyer_first_name`, an order's bare `name` is the order's own.
   if (FORMS.has(subject.noun))
     return !classes.has('person_name') && (classes.has('email') || classes.has('phone'));

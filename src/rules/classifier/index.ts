@@ -4,7 +4,15 @@ import { type Context, contextsOf, holdsPeople } from './context';
 import { readName } from './name';
 import { kindOf } from './subject';
 import { type Mention, mentionsIn } from './terms';
-import { FACTS, NAME_PARTS, NESTED_PARTS, OPENERS, PARTS, QUALIFIERS } from './vocabulary/modifiers';
+import {
+  FACTS,
+  NAME_PARTS,
+  NESTED_PARTS,
+  OPENERS,
+  PARTS,
+  QUALIFIERS,
+  SWITCHES,
+} from './vocabulary/modifiers';
 
 export interface Column {
   /** Names from the top-level column down, joined by dots. */
@@ -25,8 +33,7 @@ const NOTHING: Verdict = { class: undefined, reason: 'no word of the name points
 function objection({ term, before, after }: Mention, type: string): string | undefined {
   if (!term.types.has(type)) return `a column of type ${type} does not hold one`;
   const opens = (word: string, index: number): boolean =>
-    word === 'is' ||
-    word === 'has' ||
+    SWITCHES.has(word) ||
     (index === 0 && (OPENERS.has(word) || (word === 'number' && (type === 'INT64' || before[1] === 'of'))));
   const opener = before.find(opens);
   if (opener) return `"${opener}" makes it a switch or a measure`;

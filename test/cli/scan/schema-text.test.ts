@@ -26,6 +26,7 @@ test.each([
   ['tables appended by a loop', `${json(table)}\r\n${json(table, null, 2)}\n`, [NAMED, NAMED]],
   ['a table after a warning', `WARNING: a newer bq exists\n${json(table)}`, [NAMED]],
   ['a table with no columns', json({ ...table, etag: 'x', schema: undefined }), ['t: ']],
+  ['a type of another database', json([{ name: 'a', type: 'VARCHAR(9)' }]), ['?: a STRING']],
   ['a dataset', json({ datasetReference: {} }), []],
   [
     'loose types',

@@ -59,7 +59,7 @@ export const ABBREVIATIONS: Glossary = {
   phone: 'tel telephone phn telphone landline msisdn',
   previous: 'prev',
   product: 'prod prd',
-  recipient: 'recv rcpt',
+  recipient: 'recv rcv rcpt reciever recipent',
   reference: 'ref',
   registration: 'reg',
   rep: 'representative',

@@ -23,9 +23,12 @@ export const FACTS = wordSet(`
   question field column placeholder order sort
 `);
 
-/** Words that open the name of a switch or a measure: `has_email`, `max_tokens`. */
+/** Words that make a switch of whatever follows: `user_is_mobile`, `do_not_email`. */
+export const SWITCHES = wordSet('is has not');
+
+/** Words that open the name of a switch or a measure: `allow_email`, `max_tokens`. */
 export const OPENERS = wordSet(`
-  is has have had can should was allow allowed enable enabled disable disabled use show hide require required
+  same have had can should was allow allowed enable enabled disable disabled use show hide require required
   need must force accept include exclude skip ignore validate wants count total
   max min avg sum pct percent length
 `);

@@ -3,7 +3,7 @@ import { wordSet } from './list';
 export const PEOPLE = wordSet(`
   person user customer member employee staff personnel worker patient student pupil teacher tutor instructor
   professor lecturer faculty doctor physician nurse surgeon dentist practitioner clinician therapist pharmacist
-  contact lead prospect subscriber buyer purchaser shopper consumer guest visitor passenger traveler traveller
+  contact lead prospect subscriber buyer orderer purchaser shopper consumer guest visitor passenger traveler traveller
   rider driver courier pilot applicant candidate interviewer recruiter referee referrer author writer editor
   reviewer commenter committer reporter assignee requester requestor approver submitter creator uploader
   owner holder cardholder policyholder shareholder beneficiary payee borrower guarantor cosigner debtor
