@@ -69,7 +69,7 @@ export class ApiServer {
     const result = await handler({
       ...request,
       param: (name) => decodeSegment(params[name] ?? ''),
-      json: <T>() => parseBody(request.body) as Partial<T>,
+      json: () => parseBody(request.body),
       require: (permission, resource) => this.access.require(request.principal, permission, resource),
     });
     return result instanceof Reply ? result : jsonReply(200, result);
