@@ -1,0 +1,43 @@
+import type { IConstruct } from 'constructs';
+import { shortHash } from './naming';
+import { expressionOf } from './tokens';
+
+const TOKEN = /(\$\{TfToken\[[^\]]+\]\})/;
+
+/** Rewrites the tokens of a string, and the text between them. */
+export function mapParts(
+  value: string,
+  {
+    text = (part) => part,
+    token = (part) => part,
+  }: Partial<Record<'text' | 'token', (part: string) => string>>,
+): string {
+  return value
+    .split(TOKEN)
+    .map((part, index) => (index % 2 === 0 ? text(part) : token(part)))
+    .join('');
+}
+
+/**
+ * Lets SQL that holds tokens be parsed: each token becomes a plain upper-case name, the same one wherever the
+ * same Terraform expression stands. Use it in constructors, since references to other stacks change at synth.
+ */
+export class StandIns {
+  private readonly tokens = new Map<string, string>();
+
+  constructor(private readonly scope: IConstruct) {}
+
+  hide(value: string): string {
+    return mapParts(value, {
+      token: (token) => {
+        const name = `TOKEN_${shortHash(expressionOf(this.scope, token)).toUpperCase()}_`;
+        this.tokens.set(name, token);
+        return name;
+      },
+    });
+  }
+
+  restore(value: string): string {
+    return value.replace(/TOKEN_[\dA-F]+_/g, (name) => this.tokens.get(name) ?? name);
+  }
+}

@@ -1,0 +1,62 @@
+import { analyzeQuery, type QueryAnalysis, type TableDefinition } from '../../sql';
+import { quotedParts } from '../../sql/statement-text';
+import { hasMaskedColumn, quoteName, type TableKey, type TablePlan } from './model';
+
+/** Upstream tables, by the quoted name that the query uses for them. */
+export type Sources = ReadonlyMap<string, TablePlan>;
+
+export interface DerivedKeys {
+  readonly analysis: QueryAnalysis;
+  readonly keys: TableKey[];
+}
+
+/**
+ * Snowflake promises to pass on a base table's RELY key, and says nothing of a dynamic table's key or a masked
+ * one. So a key is confirmed only if it is still found when those are left out.
+ */
+export function deriveKeys(sql: string, sources: Sources): DerivedKeys {
+  const analysis = analyze(sql, sources, () => true);
+  const promised = analyze(
+    sql,
+    sources,
+    ({ table }) => !table.definition && !hasMaskedColumn(table, table.declaredKey ?? []),
+  );
+  const sourceKeys = [...sources.values()].flatMap(({ keys }) => keys.flatMap((key) => key.columns));
+  const exact = new Set([...quotedParts('snowflake', sql), ...sourceKeys.map((name) => quoteName(name))]);
+  const confirmed = storedKeys(promised, exact).filter((key) => key.confirmed);
+  const others = storedKeys(analysis, exact)
+    .filter((key) => !confirmed.some((known) => quoteName(...known.columns) === quoteName(...key.columns)))
+    .map((key) => ({ ...key, confirmed: false }));
+  return { analysis, keys: [...confirmed, ...others] };
+}
+
+function analyze(sql: string, sources: Sources, usesKeysOf: (plan: TablePlan) => boolean): QueryAnalysis {
+  const tables = [...sources].map(([name, plan]) => [name, describe(plan, usesKeysOf(plan))] as const);
+  return analyzeQuery({ dialect: 'snowflake', sql, tables: Object.fromEntries(tables) });
+}
+
+function describe({ table, columns, keys }: TablePlan, withKeys: boolean): TableDefinition {
+  const quoted = (names: readonly string[]): string[] => names.map((name) => quoteName(name));
+  const definition = { columns: quoted(columns) };
+  if (!withKeys) return definition;
+  if (!table.definition) {
+    return { ...definition, primaryKey: table.declaredKey && quoted(table.declaredKey), rely: true };
+  }
+  return {
+    ...definition,
+    uniqueKeys: keys.map((key) => ({ columns: quoted(key.columns), documented: false })),
+  };
+}
+
+/** @param exact Quoted names, to go by when `*` hides the output columns. */
+function storedKeys({ keys, columns }: QueryAnalysis, exact: ReadonlySet<string>): TableKey[] {
+  const stored = (name: string): string =>
+    columns?.find((column) => column.name === name)?.resolvedName ??
+    (exact.has(quoteName(name)) ? name : name.toUpperCase());
+  return keys.map((key) => ({
+    columns: key.columns.map(stored),
+    // Snowflake has no key of zero columns to show.
+    confirmed: key.documented && key.columns.length > 0,
+    reason: key.reason,
+  }));
+}

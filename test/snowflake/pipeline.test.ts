@@ -1,0 +1,189 @@
+import { execFileSync } from 'node:child_process';
+import { type DynamicTableProps, PipelineReport } from 'cdktf-warehouse-guardrails/snowflake';
+import { dynamic, POLICY, rides, snowflakeStack, synth, warningsOf } from '../support/snowflake';
+
+const FULL_WITH_KEY = 'SELECT city, MEDIAN(fare) AS fare FROM rides GROUP BY ALL';
+const FULL_WITHOUT_KEY = 'SELECT city, RANDOM() AS fare FROM rides';
+const FULL_WITH_UNCONFIRMED_KEY = `WITH medians AS (${FULL_WITH_KEY}) SELECT city, fare FROM medians`;
+const UNREADABLE = 'SELECT city, fare FROM rides SOME NEW SYNTAX';
+
+type Props = Partial<DynamicTableProps>;
+function chain(upstreamQuery: string, readerProps: Props = {}, upstreamProps: Props = {}) {
+  const stack = snowflakeStack();
+  const reader = dynamic(stack, 'reader', 'SELECT city, fare * 2 AS doubled FROM middle', readerProps);
+  const middle = dynamic(stack, 'middle', upstreamQuery, upstreamProps);
+  rides(stack);
+  const mode = synth(stack).resource.snowflake_dynamic_table.reader.refresh_mode;
+  return { reader, middle, mode };
+}
+
+describe('below a FULL table', () => {
+  test('with a key, the mode is INCREMENTAL', () => {
+    const { middle, reader, mode } = chain(FULL_WITH_KEY);
+    expect(middle.refresh).toEqual({ mode: 'FULL', reason: expect.stringContaining('MEDIAN') });
+    expect(middle.key).toMatchObject({ columns: ['CITY'], confirmed: true });
+    expect(mode).toBe('INCREMENTAL');
+    expect(reader.refresh.reason).toMatch(/DW.CORE.MIDDLE refreshes in full but has the key \(CITY\).*AUTO/);
+    expect(warningsOf(reader)).toEqual([]);
+  });
+
+  test('without a key, the mode is FULL, and asking for INCREMENTAL says how to get a key', () => {
+    expect(chain(FULL_WITHOUT_KEY).mode).toBe('FULL');
+    expect(() => chain(FULL_WITHOUT_KEY, { refreshMode: 'INCREMENTAL' })).toThrow(
+      /^test\/reader: refreshMode is "INCREMENTAL"\. DW.CORE.MIDDLE .* has no key.*GROUP BY.*QUALIFY.*RELY/,
+    );
+  });
+
+  test.each([
+    ['a key that Snowflake does not promise', FULL_WITH_UNCONFIRMED_KEY, {}, /promises/],
+    ['a masked key', FULL_WITH_KEY, { maskingPolicies: { city: POLICY } }, /is masked/],
+    ['a query that cannot be read', UNREADABLE, {}, /no known key/],
+  ])('with %s, the mode is FULL with a warning, unless it is fixed', (_, query, props, warning) => {
+    const { reader, mode } = chain(query, {}, props);
+    expect([mode, warningsOf(reader)]).toEqual(['FULL', [expect.stringMatching(warning)]]);
+    const fixed = chain(query, { refreshMode: 'INCREMENTAL' }, props);
+    expect([fixed.mode, warningsOf(fixed.reader)]).toEqual(['INCREMENTAL', []]);
+  });
+
+  test('a declared key counts', () => {
+    expect(chain(UNREADABLE, {}, { key: ['city'] }).mode).toBe('INCREMENTAL');
+  });
+
+  test('the mode that the user fixed upstream is the one that counts', () => {
+    const keyless = 'SELECT city, fare FROM rides';
+    expect(chain(keyless).mode).toBe('INCREMENTAL');
+    expect(chain(keyless, {}, { refreshMode: 'FULL' }).mode).toBe('FULL');
+  });
+});
+
+test('INCREMENTAL is refused for a query that cannot be, naming the construct', () => {
+  expect(() => chain(FULL_WITH_KEY, {}, { refreshMode: 'INCREMENTAL' })).toThrow(
+    /middle: refreshMode .*MEDIAN/,
+  );
+});
+
+test("a key passed on from a dynamic table is not taken for Snowflake's promise", () => {
+  expect(chain(FULL_WITH_KEY).reader.key).toMatchObject({ columns: ['CITY'], confirmed: false });
+});
+
+test('keys are named as Snowflake stores them', () => {
+  const stack = snowflakeStack();
+  const grouped = dynamic(stack, 'a', 'SELECT city AS "City", day FROM unknown GROUP BY 1, 2');
+  const star = dynamic(
+    stack,
+    'b',
+    'SELECT * FROM unknown QUALIFY ROW_NUMBER() OVER (PARTITION BY "Id", day ORDER BY t) = 1',
+  );
+  expect(grouped.key?.columns).toEqual(['City', 'DAY']);
+  expect(star.key?.columns.toSorted()).toEqual(['DAY', 'Id']);
+});
+
+describe('a masking policy', () => {
+  function masked(column: string) {
+    const stack = snowflakeStack();
+    const table = rides(stack, { maskingPolicies: { [column]: POLICY } });
+    const near = dynamic(stack, 'near', 'SELECT id, fare FROM rides');
+    dynamic(stack, 'far', 'SELECT fare FROM near');
+    dynamic(stack, 'apart', 'SELECT fare FROM other');
+    synth(stack);
+    return { warnings: warningsOf(table), confirmed: near.key?.confirmed };
+  }
+
+  test('on a key column warns and names the tables that pay', () => {
+    const warning = expect.stringMatching(
+      /covers the key \(ID\).* every row in DW.CORE.NEAR, DW.CORE.FAR\. /,
+    );
+    expect(masked('id')).toEqual({ warnings: [warning], confirmed: false });
+  });
+
+  test('on another column changes nothing', () => {
+    expect(masked('city')).toEqual({ warnings: [], confirmed: true });
+  });
+});
+
+describe('lags', () => {
+  function lags(...values: string[]) {
+    const stack = snowflakeStack();
+    const tables = values.map((targetLag, i) =>
+      dynamic(stack, `t${i + 1}`, `SELECT a FROM t${i}`, { targetLag }),
+    );
+    synth(stack);
+    return tables.map((table) => warningsOf(table).length);
+  }
+
+  test('may be equal or grow downstream', () => {
+    expect(lags('DOWNSTREAM', 'DOWNSTREAM', '60 minutes', '1 hour', '2 hours')).toEqual([0, 0, 0, 0, 0]);
+  });
+
+  test('may not shrink, even across a DOWNSTREAM table', () => {
+    const message = 'targetLag is "5 minutes". It is shorter than the 1 hour of DW.CORE.T1';
+    expect(() => lags('1 hour', '5 minutes')).toThrow(message);
+    expect(() => lags('1 hour', 'DOWNSTREAM', '5 minutes')).toThrow(message);
+  });
+
+  test('of DOWNSTREAM with no timed consumer get a warning', () => {
+    expect(lags('1 hour', 'DOWNSTREAM', 'DOWNSTREAM')).toEqual([0, 1, 1]);
+  });
+});
+
+test.each([
+  [{ a: 'a' }, 'DW.CORE.A reads DW.CORE.A'],
+  [{ a: 'b', b: 'c', c: 'a' }, 'DW.CORE.A reads DW.CORE.B reads DW.CORE.C reads DW.CORE.A'],
+])('the cycle %j is refused', (reads, message) => {
+  const stack = snowflakeStack();
+  for (const [name, source] of Object.entries(reads)) dynamic(stack, name, `SELECT x FROM ${source}`);
+  expect(() => synth(stack)).toThrow(`cannot form a cycle: ${message}.`);
+});
+
+describe('the report', () => {
+  function report() {
+    const stack = snowflakeStack();
+    dynamic(stack, 'reader', 'SELECT m.fare FROM middle m JOIN "geo<1>" g ON g.city = m.city');
+    dynamic(stack, 'middle', FULL_WITH_KEY, { refreshMode: 'FULL' });
+    rides(stack);
+    return PipelineReport.of(stack);
+  }
+  const REASON =
+    'DW.CORE.MIDDLE refreshes in full but has the key (CITY), so only changed rows arrive. AUTO would have chosen FULL.';
+
+  test('lists sources first, each with its key, mode and reason', () => {
+    expect(report().toText().split('\n')).toEqual([
+      'DW.CORE.RIDES (table)',
+      '  key      (ID): the RELY primary key',
+      '',
+      'DW.CORE.MIDDLE (dynamic table)',
+      '  reads    DW.CORE.RIDES',
+      expect.stringMatching(/^ {2}key {6}\(CITY\): .*GROUP BY/),
+      '  refresh  FULL: Fixed by refreshMode.',
+      '',
+      'DW.CORE.READER (dynamic table)',
+      '  reads    DW.CORE.MIDDLE, DW.CORE."geo<1>" (not declared)',
+      expect.stringMatching(/^ {2}key {6}none: \w/),
+      `  refresh  INCREMENTAL: ${REASON}`,
+      '',
+    ]);
+  });
+
+  test('draws a graph in which names stay text', () => {
+    expect(report().toMermaid()).toBe(`flowchart LR
+  u0["DW.CORE.#34;geo#60;1#62;#34;"]
+  t0["DW.CORE.RIDES<br/>key: (ID)"]
+  t1["DW.CORE.MIDDLE<br/>key: (CITY)<br/>FULL<br/>Fixed by refreshMode."]:::full
+  t0 --> t1
+  t2["DW.CORE.READER<br/>key: none<br/>INCREMENTAL<br/>${REASON}"]
+  t1 --> t2
+  u0 -.-> t2
+  classDef full stroke-width:4px
+`);
+  });
+});
+
+test.each([
+  ['src/snowflake', 'provider-snowflake'],
+  ['src', 'provider-google'],
+])('importing %s loads %s alone, and not its index', (entry, provider) => {
+  const script = `require('./${entry}/index.ts'); console.log(Object.keys(require.cache).join('\\n'))`;
+  const loaded = execFileSync(process.execPath, ['--require', 'tsx/cjs', '-e', script], { encoding: 'utf8' });
+  expect(new Set(loaded.match(/(?<=@cdktf\/)provider-(google|snowflake)/g))).toEqual(new Set([provider]));
+  expect(loaded).not.toContain(`${provider}/lib/index.js`);
+});
