@@ -1,4 +1,21 @@
 export { AuditLogRoute, type AuditLogRouteProps, type LogSink } from './constructs/audit-log-route';
+export { Backfill } from './constructs/backfill/backfill';
+export type {
+  BackfillOptions,
+  BackfillProps,
+  BackfillStream,
+  BackfillTableOptions,
+} from './constructs/backfill/backfill-props';
+export {
+  type AuditLogsSourceOptions,
+  type CloudSqlSourceOptions,
+  type ConnectionOptions,
+  type ManagedSourceOptions,
+  type MysqlSourceOptions,
+  type PostgresSourceOptions,
+  type ReadableSourceOptions,
+  Source,
+} from './constructs/backfill/source';
 export type { DeploymentBuckets } from './constructs/deployment-buckets';
 export { GuardrailFunction, type HttpTarget } from './constructs/guardrail-function';
 export type {

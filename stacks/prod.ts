@@ -1,6 +1,6 @@
 import { GoogleProvider } from '@cdktf/provider-google/lib/provider';
 import { TerraformStack } from 'cdktf';
-import { WarehouseGuardrails } from 'cdktf-warehouse-guardrails';
+import { Source, WarehouseGuardrails } from 'cdktf-warehouse-guardrails';
 import type { Construct } from 'constructs';
 
 export class ProdStack extends TerraformStack {
@@ -22,6 +22,19 @@ export class ProdStack extends TerraformStack {
           'ods_shop.orders.memo': 'address',
           'ods_shop.stores.phone': { exempt: 'the shop line is public' },
         },
+      },
+      backfill: {
+        timeZone: 'Asia/Seoul',
+        streams: [
+          {
+            stream: 'projects/acme-dw/locations/asia-northeast3/streams/shop',
+            source: Source.cloudSql({
+              instance: 'acme-app:asia-northeast3:shop',
+              engine: 'postgres',
+              database: 'shop',
+            }),
+          },
+        ],
       },
       alerts: { emails: ['data-oncall@example.com'] },
       labels: { environment: 'prod' },

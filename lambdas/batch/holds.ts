@@ -42,7 +42,7 @@ export async function tendHold(batch: Batch, object: string, guardrailsPaused: b
     .some(({ table, phase }) => phase.state === 'rebuilding' && tableId(table) === tableId(hold.table));
   if (isNeeded && lateBy < 0) return;
   try {
-    const why = await resume(batch, hold, isNeeded);
+    const why = await resume(batch, hold);
     if (why === undefined) {
       await state.delete(object, generation);
       record({
@@ -62,14 +62,11 @@ export async function tendHold(batch: Batch, object: string, guardrailsPaused: b
 async function resume(
   batch: Batch,
   { stream, table }: StreamHold,
-  isRebuilding: boolean,
 ): Promise<{ text: string; isPassing: boolean } | undefined> {
   let { state } = await batch.datastream.get(stream);
   if (state === 'PAUSED') {
-    // Datastream would make a missing table itself, and fill it with no tags.
-    const wasDropped =
-      isRebuilding || (await batch.repairs.of(table).catch(() => undefined))?.phase.state !== 'cancelled';
-    if (wasDropped && !(await batch.tables.get(table))) {
+    // Datastream would make a missing table itself, and fill it with no tags. Unless it was not we who dropped it.
+    if (!(await batch.tables.get(table)) && (await batch.repairs.of(table))?.phase.state !== 'cancelled') {
       const text =
         'the table is dropped and could not be made again. Create it with the tags of its backup, and we resume the stream';
       return { text, isPassing: false };

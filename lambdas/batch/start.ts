@@ -32,7 +32,7 @@ export async function start(batch: Batch, replication: Replication, waiting: Tab
   if (blocked || !object || !table) return void (await repairs.move(waiting, blocked));
 
   let repair = waiting;
-  if (repair.job.attempts === 0 && repair.job.backup === undefined) {
+  if (repair.job.backup === undefined && (repair.job.attempts === 0 || settings.mode === 'report')) {
     const columns = repair.job.columns.map(({ name }) => name);
     const evidence = await gatherEvidence(batch, replication, repair, table, columns);
     const ended = needless(repair, evidence, settings);

@@ -47,9 +47,7 @@ export class ScheduledJob extends Construct {
     checkFormat(this, 'schedule', props.schedule, CRON);
     checkRange(this, 'deadlineSeconds', props.deadlineSeconds, 15, 1800);
     checkRange(this, 'retries', props.retries, 0, 5);
-    if (!isToken(timeZone) && !isTimeZone(timeZone)) {
-      throw new ValidationError(this, 'timeZone', timeZone, 'Give an IANA time zone, such as "Asia/Seoul".');
-    }
+    checkTimeZone(this, timeZone);
 
     const body = new TerraformLocal(this, 'Body', escapeDocument(props.body ?? {}));
     this.job = new CloudSchedulerJob(this, 'Resource', {
@@ -70,6 +68,11 @@ export class ScheduledJob extends Construct {
       },
     });
   }
+}
+
+export function checkTimeZone(scope: Construct, timeZone: string | undefined): void {
+  if (timeZone === undefined || isToken(timeZone) || isTimeZone(timeZone)) return;
+  throw new ValidationError(scope, 'timeZone', timeZone, 'Give an IANA time zone, such as "Asia/Seoul".');
 }
 
 function isTimeZone(timeZone: string): boolean {

@@ -1,4 +1,5 @@
 import type { RegistryValue } from '../rules/registry';
+import type { BackfillOptions } from './backfill/backfill-props';
 import type { FunctionOptions } from './guardrail-function-props';
 import type { ReaderOptions } from './masking/masking-options';
 import type { OrganizationScope } from './support/custom-role';
@@ -96,6 +97,11 @@ export interface WarehouseGuardrailsProps extends ResourceProps {
    * @default - nothing is tagged
    */
   readonly masking?: MaskingOptions;
+  /**
+   * Repairs Datastream tables at night, after a source column is added with a default.
+   * @default - nothing is repaired
+   */
+  readonly backfill?: BackfillOptions;
   /**
    * Alerts on risky changes and on failures of the guardrails themselves.
    * @default - decisions are only logged

@@ -2,6 +2,8 @@ import type { DataCatalogPolicyTagIamMember } from '@cdktf/provider-google/lib/d
 import { TerraformOutput } from 'cdktf';
 import { Construct } from 'constructs';
 import { type DeploymentManifest, MANIFEST_KIND } from '../rules/deployment';
+import { Backfill } from './backfill/backfill';
+import { backfillApis } from './backfill/backfill-settings';
 import { DeploymentBuckets } from './deployment-buckets';
 import { MaskingTaxonomy } from './masking-taxonomy';
 import type { GrantRawReadOptions } from './masking/raw-readers';
@@ -9,7 +11,7 @@ import { ProjectApis } from './project-apis';
 import { StreamPath } from './stream/stream-path';
 import { enforcedPatterns } from './stream/warehouse-access';
 import { pathManifest } from './support/function-path';
-import { checkedName } from './support/resource-props';
+import { checkedName, placement } from './support/resource-props';
 import { checkGuardrailsProps } from './warehouse-guardrails-checks';
 import type { WarehouseGuardrailsProps } from './warehouse-guardrails-props';
 
@@ -38,6 +40,8 @@ export class WarehouseGuardrails extends Construct {
   readonly taxonomy?: MaskingTaxonomy;
   /** The sinks, topics, function and sweep. Undefined without `masking` and `alerts`. */
   readonly stream?: StreamPath;
+  /** The batch path, which repairs Datastream tables. Undefined without `backfill`. */
+  readonly backfill?: Backfill;
   /** The manifest through which the `guardrails` command finds the deployment. */
   readonly output: TerraformOutput;
 
@@ -63,12 +67,29 @@ export class WarehouseGuardrails extends Construct {
         maskExistingTags: enforcedPatterns(props).length > 0,
       });
     }
+    if (props.backfill) {
+      this.backfill = new Backfill(this, 'Backfill', {
+        ...props.backfill,
+        ...placement(shared),
+        name: this.name,
+        region,
+        labels: props.labels,
+        kmsKey: props.kmsKey,
+        exclude: props.exclude
+          ? [...props.exclude, ...(props.backfill.exclude ?? [])]
+          : props.backfill.exclude,
+        codeBucket,
+        stateBucket,
+        taxonomy: this.taxonomy,
+      });
+    }
     if (masking || props.alerts) {
       this.stream = new StreamPath(this, 'Stream', {
         ...shared,
         codeBucket,
         stateBucket,
         taxonomy: this.taxonomy,
+        repairIdentity: this.backfill?.function.runtimeIdentity.email,
       });
     }
 
@@ -80,6 +101,7 @@ export class WarehouseGuardrails extends Construct {
       region,
       stateBucket,
       stream: this.stream && pathManifest(this.stream),
+      batch: this.backfill && pathManifest(this.backfill),
     };
     this.output = new TerraformOutput(this, 'Manifest', {
       value: manifest,
@@ -93,6 +115,10 @@ export class WarehouseGuardrails extends Construct {
   }
 }
 
-function apisFor({ masking }: WarehouseGuardrailsProps): string[] {
-  return [...FUNCTION_APIS, ...(masking ? MASKING_APIS : [])].map((api) => `${api}.googleapis.com`);
+function apisFor({ masking, backfill }: WarehouseGuardrailsProps): string[] {
+  return [
+    ...FUNCTION_APIS,
+    ...(masking ? MASKING_APIS : []),
+    ...(backfill ? backfillApis(backfill) : []),
+  ].map((api) => `${api}.googleapis.com`);
 }

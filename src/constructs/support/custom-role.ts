@@ -5,9 +5,9 @@ import { ProjectIamCustomRole } from '@cdktf/provider-google/lib/project-iam-cus
 import { ProjectIamMember } from '@cdktf/provider-google/lib/project-iam-member';
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import { globalName, idFor, underscored } from './naming';
+import { globalName, idFor, shortHash, underscored } from './naming';
 import { placement, type ResourceProps } from './resource-props';
-import { distinct } from './tokens';
+import { distinct, escapeText, expressionOf } from './tokens';
 
 const MAX_ROLE_ID = 64;
 
@@ -33,6 +33,8 @@ export interface CustomRoleProps extends ResourceProps {
   readonly projects: readonly string[];
   /** Also gives the role on a whole folder or organization. */
   readonly scope?: OrganizationScope;
+  /** Narrows the grants in projects to these IAM conditions. Each is a grant of its own, since one can hold few terms. */
+  readonly conditions?: readonly { readonly project: string; readonly expression: string }[];
 }
 
 /**
@@ -59,7 +61,16 @@ export class CustomRole extends Construct {
       const parent = new Construct(this, idFor(this, project));
       const role = new ProjectIamCustomRole(parent, 'Role', { ...definition, project });
       this.roles.push(role);
-      this.grants.push(new ProjectIamMember(parent, 'Grant', { provider, project, role: role.name, member }));
+      const grant = { provider, project, role: role.name, member };
+      if (!props.conditions) this.grants.push(new ProjectIamMember(parent, 'Grant', grant));
+      const own = props.conditions?.filter(
+        (each) => expressionOf(this, each.project) === expressionOf(this, project),
+      );
+      for (const expression of distinct(this, own?.map((each) => each.expression) ?? [])) {
+        const condition = { title: props.title, expression: escapeText(expression) };
+        const grantId = `Grant-${shortHash(expressionOf(this, expression))}`;
+        this.grants.push(new ProjectIamMember(parent, grantId, { ...grant, condition }));
+      }
     }
 
     if (props.scope) {

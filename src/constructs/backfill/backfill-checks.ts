@@ -1,0 +1,157 @@
+import type { IConstruct } from 'constructs';
+import { isGlob } from '../../rules/glob';
+import { TICK_MINUTES, TIME_OF_DAY } from '../../rules/repair/window';
+import { parsePattern } from '../../rules/scope';
+import { checkFunctionOptions } from '../guardrail-function-props';
+import { checkTimeZone } from '../scheduled-job';
+import { checkPatterns } from '../stream/patterns';
+import { distinct, isToken, withoutTokens } from '../support/tokens';
+import {
+  BUCKET,
+  checkChoice,
+  checkEach,
+  checkFormat,
+  checkListed,
+  checkOptional,
+  checkRange,
+  type Format,
+  MEMBER,
+  PROJECT,
+  REGION,
+  ValidationError,
+} from '../support/validation';
+import type { BackfillProps } from './backfill-props';
+import type { Source } from './source';
+
+const STREAM: Format = {
+  pattern: /^projects\/([a-z][a-z0-9.:-]*)\/locations\/[a-z0-9-]+\/streams\/[\w-]+$/,
+  fix: 'Give "projects/P/locations/L/streams/S", with the id of the project and not its number.',
+};
+const CLOUD_SQL: Format = {
+  pattern: /^([a-z][a-z0-9.-]*:){1,2}[a-z0-9-]+:[a-z][a-z0-9-]*$/,
+  fix: 'Give the connection name, "project:region:instance".',
+};
+const INSTANCE: Format = {
+  pattern: new RegExp(
+    `${CLOUD_SQL.pattern.source}|^projects/[^/]+/locations/[^/]+/clusters/[^/]+(/instances/[^/]+)?$`,
+  ),
+  fix: 'Give Cloud SQL\'s "project:region:instance", or AlloyDB\'s "projects/P/locations/L/clusters/C".',
+};
+const SECRET = /^projects\/[^/]+\/secrets\/[\w-]+(\/versions\/[\w-]+)?$/;
+const TEXT: Format = { pattern: /\S/, fix: 'Give a name.' };
+
+const RANGES = {
+  windowMinutes: [TICK_MINUTES, 1440],
+  maxConcurrentBackfills: [1, 50],
+  maxAttempts: [1, 10],
+  maxTableGib: [1, 1_000_000],
+  maxQueryGib: [1, 1_000_000],
+  stuckAfterHours: [1, 720],
+  maxPauseMinutes: [20, 720],
+  backupDays: [1, 365],
+} as const;
+
+export function checkBackfillProps(scope: IConstruct, props: BackfillProps): void {
+  const { startTime, schedule } = props;
+  checkFormat(scope, 'region', props.region, REGION);
+  checkOptional(scope, 'stateBucket', props.stateBucket, BUCKET);
+  checkStreams(scope, props);
+  checkTimeZone(scope, props.timeZone);
+  if (startTime !== undefined && !TIME_OF_DAY.test(startTime)) {
+    throw new ValidationError(scope, 'startTime', startTime, 'Give a time such as "23:00", known at synth.');
+  }
+  if (schedule !== undefined && typeof schedule !== 'boolean') {
+    throw new ValidationError(
+      scope,
+      'schedule',
+      schedule,
+      'Give true or false. startTime sets when repairs start.',
+    );
+  }
+  checkChoice(scope, 'mode', props.mode ?? 'repair', ['repair', 'report']);
+  checkPatterns(scope, 'exclude', props.exclude ?? [], 'table');
+  checkEach(scope, 'triggers', props.triggers, MEMBER);
+  checkEach(scope, 'warehouseProjects', props.warehouseProjects, PROJECT);
+  checkListed(scope, 'warehouseProjects', props.warehouseProjects);
+  checkFunctionOptions(scope, 'function.', props.function ?? {});
+  for (const [prop, [min, max]] of Object.entries(RANGES)) {
+    checkRange(scope, prop, props[prop as keyof typeof RANGES], min, max);
+  }
+  for (const [name, options] of Object.entries(props.tables ?? {})) {
+    checkPatterns(scope, 'tables', [name], 'table');
+    if (isGlob(name) || parsePattern(withoutTokens(name), props.project).table === undefined) {
+      const fix =
+        'Name one table, as "[project:]dataset.table": leave to drop a table is given for each by name.';
+      throw new ValidationError(scope, 'a key of tables', name, fix);
+    }
+    checkChoice(scope, `tables["${name}"].strategy`, options.strategy ?? 'in-place', ['in-place', 'rebuild']);
+  }
+}
+
+/** The function has one way into a VPC. */
+export function vpcConnectorOf(scope: IConstruct, props: BackfillProps): string | undefined {
+  const named = [props.function, ...props.streams.map(({ source }) => source)];
+  const [connector, ...others] = distinct(
+    scope,
+    named.flatMap((each) => each?.vpcConnector ?? []),
+  );
+  if (others.length === 0) return connector;
+  const fix = 'A function has one connector. Use the same for every source, or a Backfill for each network.';
+  throw new ValidationError(scope, 'vpcConnector', [connector, ...others], fix);
+}
+
+function checkStreams(scope: IConstruct, { streams }: BackfillProps): void {
+  if (!streams?.length) throw new ValidationError(scope, 'streams', streams, 'List at least one.');
+  streams.forEach(({ stream, source }, index) => {
+    checkFormat(scope, `streams[${index}].stream`, stream, STREAM);
+    checkSource(scope, `streams[${index}].source`, source);
+  });
+  const names = streams.map(({ stream }) => stream);
+  if (distinct(scope, names).length < names.length) {
+    throw new ValidationError(scope, 'streams', names, 'List each stream once.');
+  }
+}
+
+function checkSource(scope: IConstruct, prop: string, source: Source | undefined): void {
+  const settings = source?.settings;
+  if (!settings) {
+    const fix = 'Use Source.cloudSql, Source.postgres, Source.mysql or Source.auditLogs.';
+    throw new ValidationError(scope, prop, source && 'not a Source', fix);
+  }
+  const isPostgres = ('engine' in settings ? settings.engine : settings.kind) === 'postgres';
+  (isPostgres && settings.kind !== 'auditLogs' ? checkFormat : checkOptional)(
+    scope,
+    `${prop}.database`,
+    settings.database,
+    TEXT,
+  );
+  if (settings.kind !== 'auditLogs') {
+    checkEach(scope, `${prop}.schemas`, settings.schemas, TEXT);
+    checkRange(scope, `${prop}.statementTimeoutSeconds`, settings.statementTimeoutSeconds, 1, 120);
+  }
+  if (settings.kind === 'cloudSql' || settings.kind === 'auditLogs') {
+    checkChoice(scope, `${prop}.engine`, settings.engine, ['postgres', 'mysql']);
+    checkFormat(
+      scope,
+      `${prop}.instance`,
+      settings.instance,
+      settings.kind === 'cloudSql' ? CLOUD_SQL : INSTANCE,
+    );
+    return;
+  }
+  checkFormat(scope, `${prop}.host`, settings.host, TEXT);
+  checkFormat(scope, `${prop}.user`, settings.user, TEXT);
+  checkRange(scope, `${prop}.port`, settings.port, 1, 65_535);
+  checkOptional(scope, `${prop}.instance`, settings.instance, INSTANCE);
+  checkChoice(scope, `${prop}.tls`, settings.tls ?? 'verify-full', [
+    'verify-full',
+    'verify-ca',
+    'require',
+    'disable',
+  ]);
+  if (!isToken(settings.passwordSecret) && !SECRET.test(settings.passwordSecret)) {
+    // The value is not shown: it may well be the password itself.
+    const fix = 'Give the name of a secret, "projects/P/secrets/S", and never the password.';
+    throw new ValidationError(scope, `${prop}.passwordSecret`, settings.passwordSecret && '…', fix);
+  }
+}

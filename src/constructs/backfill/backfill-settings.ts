@@ -1,0 +1,83 @@
+import type { IConstruct } from 'constructs';
+import { checkDocument } from '../../rules/document';
+import { BatchSettings } from '../../rules/repair/settings';
+import { parsePattern } from '../../rules/scope';
+import { activityLogFilter, sourceLogFilter, WAREHOUSE_LOG_FILTER } from '../../rules/source/log-filters';
+import { parseInstance, type SourceSettings } from '../../rules/source/settings';
+import type { TableRef } from '../../rules/table';
+import { distinct } from '../support/tokens';
+import type { BackfillOptions, BackfillProps } from './backfill-props';
+
+export const DEFAULT_START = '23:00';
+
+type References = Pick<BatchSettings, 'deployment' | 'stateBucket' | 'deadLetterTopic' | 'subscription'>;
+
+export function batchSettings(scope: IConstruct, props: BackfillProps, references: References): object {
+  const settings = {
+    version: 1,
+    project: props.project,
+    ...references,
+    mode: props.mode ?? 'repair',
+    window: {
+      timeZone: props.timeZone ?? 'Etc/UTC',
+      start: props.startTime ?? DEFAULT_START,
+      minutes: props.windowMinutes ?? 240,
+    },
+    streams: props.streams.map(({ stream, source }) => ({ stream, source: source.settings })),
+    exclude: [...(props.exclude ?? [])],
+    rebuild: rebuiltTables(props).map(({ project, dataset, table }) => `${project}:${dataset}.${table}`),
+    readableTags: props.taxonomy?.tags.map(({ tagName }) => tagName) ?? [],
+    limits: {
+      maxConcurrentBackfills: props.maxConcurrentBackfills ?? 3,
+      maxAttempts: props.maxAttempts ?? 3,
+      maxTableGib: props.maxTableGib ?? 100,
+      maxQueryGib: props.maxQueryGib ?? 100,
+      stuckAfterHours: props.stuckAfterHours ?? 6,
+      maxPauseMinutes: props.maxPauseMinutes ?? 40,
+      backupDays: props.backupDays ?? 7,
+    },
+  };
+  return checkDocument(BatchSettings, settings, `${scope.node.path}: the settings document`);
+}
+
+/** It runs before the props are checked, and so takes them as they come. */
+export function backfillApis({ streams }: BackfillOptions): string[] {
+  const kinds = new Set(streams?.map(({ source }) => source?.settings?.kind));
+  return [
+    'datastream',
+    ...(kinds.has('cloudSql') ? ['sqladmin'] : []),
+    ...(kinds.has('postgres') || kinds.has('mysql') ? ['secretmanager'] : []),
+  ];
+}
+
+/** None in report mode, which holds no right to change anything. */
+export function rebuiltTables({ tables = {}, mode, project }: BackfillProps): TableRef[] {
+  return Object.entries(mode === 'report' ? {} : tables)
+    .filter(([, { strategy }]) => strategy === 'rebuild')
+    .map(([name]) => ({ table: '', ...parsePattern(name, project) }));
+}
+
+/** A name that is one token as a whole is taken to lie in `project`. */
+export function streamProjects({ streams, project }: BackfillProps): string[] {
+  return streams.map(({ stream }) => /^projects\/([^/]+)\//.exec(stream)?.[1] ?? project);
+}
+
+export function warehouseProjects(props: BackfillProps): readonly string[] {
+  const rebuilt = rebuiltTables(props).map(({ project }) => project);
+  return props.warehouseProjects ?? [props.project, ...streamProjects(props), ...rebuilt];
+}
+
+/** Which log entries are hints, and the projects in which they are written. */
+export function hintRoute(scope: IConstruct, props: BackfillProps): { filter: string; projects: string[] } {
+  const filters = props.streams.flatMap(({ stream, source }) => [
+    activityLogFilter(stream),
+    sourceLogFilter(source.settings as SourceSettings) ?? [],
+  ]);
+  const databases = props.streams.flatMap(({ source: { settings } }) =>
+    settings.instance === undefined ? [] : (parseInstance(settings.instance)?.project ?? props.project),
+  );
+  return {
+    filter: distinct(scope, [WAREHOUSE_LOG_FILTER, ...filters.flat()]).join('\nOR '),
+    projects: [...warehouseProjects(props), ...streamProjects(props), ...databases],
+  };
+}

@@ -1,0 +1,97 @@
+import type { CloudRunV2ServiceIamMember } from '@cdktf/provider-google/lib/cloud-run-v2-service-iam-member';
+import { PubsubSubscriptionIamMember } from '@cdktf/provider-google/lib/pubsub-subscription-iam-member';
+import type { StorageBucket } from '@cdktf/provider-google/lib/storage-bucket';
+import { Construct } from 'constructs';
+import { RUN_TIMEOUT_SECONDS } from '../../rules/repair/run-state';
+import { tickSchedule } from '../../rules/repair/window';
+import { AuditLogRoute } from '../audit-log-route';
+import { GuardrailFunction } from '../guardrail-function';
+import { ScheduledJob } from '../scheduled-job';
+import { packagedZip } from '../support/assets';
+import { type FunctionPath, grantRuntime } from '../support/function-path';
+import { boundedName } from '../support/naming';
+import { privateBucket } from '../support/private-bucket';
+import { checkedName, placement } from '../support/resource-props';
+import { checkBackfillProps, vpcConnectorOf } from './backfill-checks';
+import type { BackfillProps } from './backfill-props';
+import { batchSettings, DEFAULT_START, hintRoute } from './backfill-settings';
+import { RepairAccess } from './repair-access';
+
+const MAX_NAME = 63;
+
+/** Repairs Datastream tables in a nightly window, after a source column is added with a default. */
+export class Backfill extends Construct implements FunctionPath {
+  readonly function: GuardrailFunction;
+  /** Hints wait on its subscription until a run pulls them. */
+  readonly route: AuditLogRoute;
+  /** Empty when `schedule` is false. */
+  readonly schedules: Readonly<Record<string, ScheduledJob>> = {};
+  readonly access: RepairAccess;
+  /** Undefined when `stateBucket` was given. */
+  readonly bucket?: StorageBucket;
+
+  constructor(scope: Construct, id: string, props: BackfillProps) {
+    super(scope, id);
+    const name = checkedName(this, props);
+    checkBackfillProps(this, props);
+    const { project, provider, region, kmsKey } = props;
+    const shared = { ...placement(props), labels: props.labels, name: boundedName(name, 'batch', MAX_NAME) };
+    const forceDestroy = props.deletionProtection === false;
+    const stateBucket =
+      props.stateBucket ??
+      (this.bucket = privateBucket(this, 'State', { ...props, name, suffix: 'state', forceDestroy })).name;
+
+    this.route = new AuditLogRoute(this, 'Route', { ...shared, ...hintRoute(this, props), kmsKey });
+    const { subscription, deadLetterTopic } = this.route;
+    const references = {
+      deployment: name,
+      stateBucket,
+      subscription: subscription.id,
+      deadLetterTopic: deadLetterTopic.id,
+    };
+    this.function = new GuardrailFunction(this, 'Function', {
+      ...props.function,
+      ...shared,
+      region,
+      kmsKey,
+      code: packagedZip('batch'),
+      codeBucket: props.codeBucket,
+      deployment: name,
+      timeoutSeconds: RUN_TIMEOUT_SECONDS,
+      vpcConnector: vpcConnectorOf(this, props),
+      settings: () => batchSettings(this, props, references),
+    });
+
+    const { member } = this.function.runtimeIdentity;
+    this.access = new RepairAccess(this, 'Access', { ...props, name, member });
+    props.taxonomy?.grantRawRead(member);
+    grantRuntime(this, { ...props, stateBucket });
+    const pull = {
+      project,
+      provider,
+      member,
+      subscription: subscription.name,
+      role: 'roles/pubsub.subscriber',
+    };
+    new PubsubSubscriptionIamMember(this, 'PullHints', pull);
+
+    for (const trigger of props.triggers ?? []) this.grantTrigger(trigger);
+    if (props.schedule ?? true) {
+      const tick = new ScheduledJob(this, 'Tick', {
+        ...shared,
+        region,
+        schedule: tickSchedule(props.startTime ?? DEFAULT_START),
+        timeZone: props.timeZone,
+        target: this.function,
+        // The next tick is the retry.
+        retries: 0,
+      });
+      this.schedules = { tick };
+    }
+  }
+
+  /** Lets an IAM member run the function, by a POST to `function.url`. Backfills still start only in the window. */
+  grantTrigger(member: string): CloudRunV2ServiceIamMember {
+    return this.function.grantInvoke(member);
+  }
+}

@@ -1,0 +1,129 @@
+import { ProjectIamMember } from '@cdktf/provider-google/lib/project-iam-member';
+import { SecretManagerSecretIamMember } from '@cdktf/provider-google/lib/secret-manager-secret-iam-member';
+import { Construct } from 'constructs';
+import { BACKUP_INFIX } from '../../rules/repair/rebuild-plan';
+import { parseInstance } from '../../rules/source/settings';
+import { projectOfTag } from '../masking-taxonomy';
+import { CustomRole, type CustomRoleProps } from '../support/custom-role';
+import { idFor } from '../support/naming';
+import { placement } from '../support/resource-props';
+import { distinct } from '../support/tokens';
+import type { BackfillProps } from './backfill-props';
+import { rebuiltTables, streamProjects, warehouseProjects } from './backfill-settings';
+
+export interface RepairAccessProps extends BackfillProps {
+  readonly name: string;
+  /** The batch function's identity. */
+  readonly member: string;
+}
+
+const prefixed = (service: string, ...permissions: string[]): string[] =>
+  permissions.map((permission) => `${service}.${permission}`);
+
+/** What the batch function may do with the warehouse, the streams and their sources. */
+export class RepairAccess extends Construct {
+  readonly roles: CustomRole[] = [];
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: RepairAccessProps,
+  ) {
+    super(scope, id);
+    const reading = prefixed('bigquery', 'rowAccessPolicies.list', 'tables.get', 'tables.getData');
+    this.role('verifier', 'check tables for NULLs', reading, warehouseProjects(props));
+    this.role('querier', 'run queries', ['bigquery.jobs.create'], [props.project]);
+
+    const backfilling =
+      props.mode === 'report' ? [] : ['objects.startBackfillJob', 'objects.stopBackfillJob'];
+    const pausing = rebuiltTables(props).length > 0 ? ['streams.update'] : [];
+    const streaming = prefixed('datastream', 'objects.list', 'streams.get', ...backfilling, ...pausing);
+    this.role('backfiller', 'backfill streams', streaming, streamProjects(props));
+
+    this.grantRebuilds();
+    this.grantCloudSql();
+    this.grantSecrets();
+  }
+
+  /** Conditions hold these rights to the tables that opt in, and to their backups. */
+  private grantRebuilds(): void {
+    const tables = rebuiltTables(this.props);
+    if (tables.length === 0) return;
+    const projects = tables.map(({ project }) => project);
+    const onTables = tables.map(({ project, dataset, table }) => {
+      const name = `projects/${project}/datasets/${dataset}/tables/${table}`;
+      return { project, expression: `${isNamed(name)} || ${startsWith(name + BACKUP_INFIX)}` };
+    });
+    const onDatasets = tables.map(({ project, dataset }) => {
+      const name = `projects/${project}/datasets/${dataset}`;
+      return { project, expression: `${isNamed(name)} || ${startsWith(`${name}/tables/`)}` };
+    });
+    const dropping = prefixed('bigquery.tables', 'delete', 'getIamPolicy', 'setIamPolicy', 'updateData');
+    this.role('rebuilder', 'drop and back up tables', dropping, projects, onTables);
+    this.role(
+      'creator',
+      'create tagged tables',
+      prefixed('bigquery.tables', 'create', 'setCategory'),
+      projects,
+      onDatasets,
+    );
+
+    const { taxonomy } = this.props;
+    if (!taxonomy) return;
+    const tagProjects = taxonomy.tags.map(({ tagName }) => projectOfTag(tagName) ?? this.props.project);
+    this.role('retagger', 'use taxonomies in a rebuild', ['datacatalog.taxonomies.get'], tagProjects);
+  }
+
+  private grantCloudSql(): void {
+    const { streams, provider, member } = this.props;
+    const instances = streams.flatMap(({ source: { settings } }) =>
+      settings.kind === 'cloudSql' ? settings.instance : [],
+    );
+    for (const name of distinct(this, instances)) {
+      const instance = parseInstance(name);
+      new ProjectIamMember(this, `Query-${idFor(this, name)}`, {
+        provider,
+        member,
+        project: instance?.project ?? this.props.project,
+        role: 'roles/cloudsql.instanceUser',
+        condition: instance && {
+          title: 'One instance only',
+          expression: isNamed(`projects/${instance.project}/instances/${instance.id}`),
+        },
+      });
+    }
+  }
+
+  private grantSecrets(): void {
+    const { streams, provider, member } = this.props;
+    const secrets = streams.flatMap(({ source: { settings } }) =>
+      'passwordSecret' in settings ? settings.passwordSecret.replace(/\/versions\/[^/]+$/, '') : [],
+    );
+    for (const secretId of distinct(this, secrets)) {
+      const grant = { provider, member, secretId, role: 'roles/secretmanager.secretAccessor' };
+      new SecretManagerSecretIamMember(this, `Password-${idFor(this, secretId)}`, grant);
+    }
+  }
+
+  private role(
+    suffix: string,
+    title: string,
+    permissions: string[],
+    projects: readonly string[],
+    conditions?: CustomRoleProps['conditions'],
+  ): void {
+    const { name, member } = this.props;
+    const definition = { name, member, suffix, title: `Warehouse guardrails: ${title}`, permissions };
+    this.roles.push(
+      new CustomRole(this, suffix, { ...placement(this.props), ...definition, projects, conditions }),
+    );
+  }
+}
+
+function isNamed(name: string): string {
+  return `resource.name == ${JSON.stringify(name)}`;
+}
+
+function startsWith(prefix: string): string {
+  return `resource.name.startsWith(${JSON.stringify(prefix)})`;
+}

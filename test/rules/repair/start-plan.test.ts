@@ -1,0 +1,89 @@
+import { rebuildRefusal } from '../../../src/rules/repair/rebuild-plan';
+import { mayRebuild } from '../../../src/rules/repair/settings';
+import { crowding, mayStartNow, obstacle, overdue, withdrawal } from '../../../src/rules/repair/start-plan';
+import { DAY_MS, HOUR_MS } from '../../../src/rules/repair/window';
+import { NIGHT, repairIn, SETTINGS, SUBJECT } from '../../support/repairs';
+
+const phase = { state: 'waiting' } as const;
+const waiting = repairIn(phase);
+const rebuilding = { ...SETTINGS, rebuild: ['ods_shop.orders'] };
+const table = { type: 'TABLE', tableConstraints: { primaryKey: { columns: ['id'] } } };
+
+describe('the time to start', () => {
+  const may = (hours, job = {}, settings = SETTINGS) =>
+    mayStartNow(repairIn(phase, job), phase, settings, NIGHT + hours * HOUR_MS);
+
+  it('is inside the window', () => {
+    expect([-0.01, 0, 3.75, 4].map((hours) => may(hours))).toEqual([false, true, true, false]);
+  });
+
+  it('leaves a rebuild enough of the window for its backfill', () => {
+    expect([3, 3.5].map((hours) => may(hours, {}, rebuilding))).toEqual([true, false]);
+  });
+
+  it('is any time for a table that is empty, or that a person wants now', () => {
+    expect([{ backup: 'b' }, { urgent: true }, { requested: true }].map((job) => may(12, job))).toEqual([
+      true,
+      true,
+      false,
+    ]);
+  });
+});
+
+it.each([
+  ['nothing', {}, undefined],
+  ['a failed stream', { streamState: 'FAILED' }, 'stays'],
+  ['a running backfill', { object: { backfillJob: { state: 'ACTIVE' } } }, 'stays'],
+  [
+    'a backfill that is still loading',
+    { object: { backfillJob: { lastEndTime: '2027-03-02T22:50:00Z' } } },
+    'stays',
+  ],
+  ['an append-only stream', { appendOnly: true }, 'needs-person'],
+  ['a table with no key', { table: {} }, 'needs-person'],
+  ['a table over the cap', { table: { ...table, numBytes: String(2 ** 40) } }, 'needs-person'],
+  ['a table that left the stream', { object: undefined }, 'cancelled'],
+])('meets %s in the way of a start', (_, facts, outcome) => {
+  const all = { streamState: 'RUNNING', appendOnly: false, object: {}, table, ...facts };
+  const move = obstacle(waiting, all, SETTINGS, NIGHT);
+  expect(move && (move.to?.state ?? 'stays')).toBe(outcome);
+});
+
+it('keeps to the cap on backfills, and gives a rebuild its stream alone', () => {
+  const busy = repairIn({ state: 'backfilling' });
+  expect(crowding(waiting, [waiting, busy], SETTINGS)).toBeUndefined();
+  expect(crowding(waiting, [waiting, busy, { ...busy }], SETTINGS).reason).toContain(
+    'maxConcurrentBackfills',
+  );
+  expect(crowding(waiting, [waiting, busy], rebuilding).reason).toContain('goes first');
+});
+
+it('never gives up quietly on a table that a rebuild emptied', () => {
+  const excluding = { ...SETTINGS, exclude: ['ods_*'] };
+  expect(withdrawal(waiting, excluding).to.state).toBe('cancelled');
+  expect(withdrawal(repairIn(phase, { backup: 'b' }), excluding).to.state).toBe('failed');
+});
+
+it('warns of a repair that has waited three days', () => {
+  expect([2, 3].map((days) => overdue(waiting, NIGHT + days * DAY_MS)?.warning)).toEqual([
+    undefined,
+    'overdue',
+  ]);
+});
+
+it('drops only the table that is named, letter for letter', () => {
+  expect(
+    ['orders', 'Orders'].map((name) => mayRebuild(rebuilding, { ...SUBJECT.table, table: name })),
+  ).toEqual([true, false]);
+});
+
+it.each([
+  [{}, undefined],
+  [{ resourceTags: {}, requirePartitionFilter: false }, undefined],
+  [{ resourceTags: { '1/env': 'prod' } }, 'resource tags'],
+  [{ replicas: [{}] }, 'replicas'],
+  [{ type: 'VIEW' }, 'VIEW'],
+  [{ schema: { fields: [{ name: 'ssn', type: 'STRING', policyTags: { names: ['theirs'] } }] } }, 'ssn'],
+])('judges whether a table with %j can be rebuilt', (more, why) => {
+  expect(rebuildRefusal({ ...table, ...more }, false, [])).toEqual(why && expect.stringContaining(why));
+});

@@ -1,0 +1,109 @@
+import { checkDocument } from '../../../src/rules/document';
+import { applyRequest } from '../../../src/rules/repair/request';
+import { TableRepair } from '../../../src/rules/repair/table-repair';
+import { addDamage, applyMove, callPerson } from '../../../src/rules/repair/transitions';
+import { DAY_MS } from '../../../src/rules/repair/window';
+import { column, NIGHT, repairIn, SUBJECT } from '../../support/repairs';
+
+const waiting = repairIn({ state: 'waiting' });
+const backfilling = repairIn({ state: 'backfilling', requestedAt: new Date(NIGHT).toISOString() });
+
+describe('a move', () => {
+  it('records the states before and after, and stores what the schema reads back', () => {
+    const { repair, decisions } = applyMove(backfilling, { to: { state: 'failed' }, reason: 'No.' }, NIGHT);
+    expect(decisions).toMatchObject([
+      {
+        rule: 'repair',
+        table: 'acme-dw.ods_shop.orders',
+        before: 'backfilling',
+        after: 'failed',
+        alert: 'repair-failed',
+      },
+    ]);
+    expect(checkDocument(TableRepair, JSON.parse(JSON.stringify(repair)), 'It')).toEqual(repair);
+  });
+
+  it('says nothing when it would repeat the reason for staying', () => {
+    const { repair } = applyMove(waiting, { reason: 'The stream is PAUSED.' }, NIGHT);
+    expect(applyMove(repair, { reason: 'The stream is PAUSED.' }, NIGHT)).toBeUndefined();
+  });
+
+  it('raises each warning once', () => {
+    const { repair, decisions } = applyMove(backfilling, { warning: 'stuck', reason: 'Six hours.' }, NIGHT);
+    expect(decisions).toMatchObject([{ alert: 'repair-needs-person' }]);
+    expect(applyMove(repair, { warning: 'stuck', reason: 'Seven hours.' }, NIGHT)).toBeUndefined();
+  });
+
+  it('keeps a bounded history', () => {
+    let repair = waiting;
+    for (let turn = 0; turn < 80; turn++) ({ repair } = applyMove(repair, { reason: `Turn ${turn}` }, NIGHT));
+    expect(repair.history).toHaveLength(50);
+    expect(repair.history.at(-1).reason).toBe('Turn 79');
+  });
+});
+
+describe('new damage', () => {
+  it('joins a repair that has not started', () => {
+    const { repair } = addDamage(waiting, SUBJECT, [column('tier', false), column('rank')], 'More.', NIGHT);
+    expect(repair.job.columns).toEqual([column('tier'), column('rank')]);
+  });
+
+  it.each([waiting, backfilling])('changes nothing when it is already known while $phase.state', (repair) => {
+    expect(addDamage(repair, SUBJECT, [column('tier')], 'Again.', NIGHT)).toBeUndefined();
+  });
+
+  it('opens the next repair once the running one ends', () => {
+    const { repair: queued } = addDamage(backfilling, SUBJECT, [column('rank')], 'More.', NIGHT);
+    const { repair, decisions } = applyMove(queued, { to: { state: 'verified' }, reason: 'Good.' }, NIGHT);
+    expect(decisions.map(({ after }) => after)).toEqual(['verified', 'waiting']);
+    expect(repair).toMatchObject({ job: { columns: [column('rank')], attempts: 0 }, queued: [] });
+  });
+});
+
+describe('a call for a person', () => {
+  it('is raised once a day for one reason', () => {
+    const { repair } = callPerson(undefined, SUBJECT, 'Retyped.', NIGHT);
+    expect(repair.phase.state).toBe('needs-person');
+    expect(callPerson(repair, SUBJECT, 'Retyped.', NIGHT + 1000)).toBeUndefined();
+    expect(callPerson(repair, SUBJECT, 'Retyped.', NIGHT + DAY_MS).decisions[0].alert).toBe(
+      'repair-needs-person',
+    );
+  });
+
+  it('leaves a running backfill to finish', () => {
+    const { repair, decisions } = callPerson(backfilling, SUBJECT, 'Dropped.', NIGHT);
+    expect([repair.phase.state, decisions[0].alert]).toEqual(['backfilling', 'repair-needs-person']);
+  });
+});
+
+describe('a request', () => {
+  const ask = (repair, action, id = '1') =>
+    applyRequest(repair, { version: 1, task: 'repair', action, table: SUBJECT.table }, id, NIGHT)?.repair;
+
+  it('reopens a failed repair with its attempts reset', () => {
+    const repair = ask(repairIn({ state: 'failed' }, { attempts: 3 }), 'retry');
+    expect(repair).toMatchObject({ phase: { state: 'waiting' }, job: { attempts: 0, requested: true } });
+    expect(repair.job.urgent).toBeUndefined();
+  });
+
+  it('is acted on once, however often it is delivered', () => {
+    const done = { ...ask(waiting, 'now'), phase: { state: 'verified' } };
+    expect(ask(done, 'now')).toBeUndefined();
+  });
+
+  it('starts no second backfill beside a running one', () => {
+    expect(ask(backfilling, 'now').phase).toEqual(backfilling.phase);
+  });
+
+  it('does not drop a table again whose rebuild lacks only the backfill', () => {
+    expect(ask(repairIn({ state: 'failed' }, { backup: 'b' }), 'retry').job.backup).toBe('b');
+  });
+
+  it('dismisses an alert at once, and leaves a running repair for the run to stop', () => {
+    expect(ask(repairIn({ state: 'needs-person' }), 'cancel').phase.state).toBe('cancelled');
+    expect(ask(backfilling, 'cancel')).toMatchObject({
+      phase: backfilling.phase,
+      job: { cancel: expect.any(String) },
+    });
+  });
+});
