@@ -74,10 +74,10 @@ export class Datasets {
   }
 
   /** Its tables must have been discarded. */
-  delete({ ref }: Dataset, cause: Cause): void {
+  delete({ ref }: Dataset, cause?: Cause): void {
     this.byName.delete(datasetName(ref));
     this.cloud.access.setBindings(datasetName(ref), []);
-    this.audit.datasetDeleted(ref, cause);
+    if (cause) this.audit.datasetDeleted(ref, cause);
   }
 
   private store(dataset: Dataset, settings: DatasetSettings): void {

@@ -121,7 +121,7 @@ export class Tables {
   }
 
   /** Its tables go with it, and get no entries of their own. */
-  deleteDataset(dataset: Dataset, withContents: boolean, cause: Cause): void {
+  deleteDataset(dataset: Dataset, withContents: boolean, cause?: Cause): void {
     if (dataset.tables.size > 0 && !withContents) {
       throw new GoogleError(400, `Dataset ${legacyId(dataset.ref)} is still in use`, {
         reason: 'resourceInUse',

@@ -1,0 +1,21 @@
+import type { Token } from './syntax';
+
+/** What the names in a statement mean. Each answer is DuckDB's SQL. */
+export interface Environment {
+  /** A relation that can follow FROM. */
+  table(path: readonly string[]): string;
+  /** The value of `@name`. A system variable's name starts with its second `@`. */
+  parameter(name: string): string;
+  variable(name: string): string | undefined;
+  /** Milliseconds since the epoch. */
+  readonly now: number;
+}
+
+export interface Scope {
+  readonly environment: Environment;
+  /** In lower case. */
+  readonly ctes: ReadonlySet<string>;
+  readonly aliases: Set<string>;
+  /** Queries hold expressions and expressions hold queries. This keeps their modules from importing each other. */
+  subquery(tokens: readonly Token[], outer: Scope): string;
+}
