@@ -42,7 +42,7 @@ export async function startWarehouse(resources = [], facts = {}) {
   const call = async (method, path, body?, { as = undefined, headers = {} } = {}) => {
     const response = await fetch(`${cloud.url}/bigquery/v2/projects/${PROJECT}${path}`, {
       method,
-      headers: { ...headers, ...(as && { authorization: `Bearer ${cloud.api.tokenFor(as)}` }) },
+      headers: { ...headers, ...(as && { authorization: `Bearer ${as}` }) },
       body: body && JSON.stringify(body),
     });
     const reply = JSON.parse((await response.text()) || '{}');

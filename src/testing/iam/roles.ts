@@ -7,6 +7,8 @@ const METADATA_VIEWER = bigquery(
   'tables.get',
   'tables.getIamPolicy',
   'tables.list',
+  'routines.get',
+  'routines.list',
 );
 const DATA_VIEWER = [
   ...METADATA_VIEWER,
@@ -25,7 +27,13 @@ const DATA_EDITOR = [
 ];
 const DATA_OWNER = [
   ...DATA_EDITOR,
-  ...bigquery('datasets.*', 'tables.*', 'rowAccessPolicies.list', 'rowAccessPolicies.create'),
+  ...bigquery(
+    'datasets.*',
+    'tables.*',
+    'rowAccessPolicies.list',
+    'rowAccessPolicies.create',
+    'rowAccessPolicies.delete',
+  ),
 ];
 const DATASTREAM_VIEWER = ['streams', 'objects', 'connectionProfiles', 'operations'].flatMap((kind) => [
   `datastream.${kind}.get`,

@@ -26,7 +26,9 @@ function toField(name: string, type: duckdb.DuckDBType): Field {
   }
   const mode = 'NULLABLE';
   if ('entryTypes' in type) {
-    const fields = type.entryTypes.map((member, at) => toField(type.entryNames[at] || `_field_${at + 1}`, member));
+    const fields = type.entryTypes.map((member, at) =>
+      toField(type.entryNames[at] || `_field_${at + 1}`, member),
+    );
     return { name, type: 'RECORD', mode, fields };
   }
   if (type instanceof duckdb.DuckDBDecimalType) {
@@ -38,7 +40,8 @@ function toField(name: string, type: duckdb.DuckDBType): Field {
 
 function toCell(value: duckdb.DuckDBValue): Cell {
   if (value === null) return null;
-  if (value instanceof duckdb.DuckDBListValue) return value.items.map(toCell);
+  if (value instanceof duckdb.DuckDBListValue || value instanceof duckdb.DuckDBTupleValue)
+    return value.items.map(toCell);
   if (value instanceof duckdb.DuckDBStructValue) return Object.values(value.entries).map(toCell);
   if (value instanceof duckdb.DuckDBBlobValue) return Buffer.from(value.bytes).toString('base64');
   if (value instanceof duckdb.DuckDBTimestampTZValue) return String(value.micros);
@@ -48,7 +51,9 @@ function toCell(value: duckdb.DuckDBValue): Cell {
 }
 
 function fieldsOf(source: duckdb.DuckDBPreparedStatement | duckdb.DuckDBResultReader): Field[] {
-  return Array.from({ length: source.columnCount }, (_, at) => toField(source.columnName(at), source.columnType(at)));
+  return Array.from({ length: source.columnCount }, (_, at) =>
+    toField(source.columnName(at), source.columnType(at)),
+  );
 }
 
 async function execute(connection: duckdb.DuckDBConnection, request: EngineRequest): Promise<Result> {

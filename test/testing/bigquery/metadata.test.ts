@@ -88,7 +88,7 @@ describe('tables', () => {
       http: 403,
       reason: 'rateLimitExceeded',
     });
-    await warehouse.cloud.advanceTo(new Date(+START + 10_000));
+    await warehouse.cloud.advanceTo(new Date(+START + 11_000));
     expect((await warehouse.patch('users', [ID, EMAIL], { as: EDITOR })).http).toBe(200);
   });
 

@@ -7,9 +7,14 @@ export type PlainRow = Record<string, unknown>;
 export type TimestampFormat = 'FLOAT64' | 'INT64' | 'ISO8601_STRING';
 
 /** A row as the API sends it. */
-export function toApiRow(fields: readonly Field[], cells: readonly Cell[], timestamps: TimestampFormat): object {
+export function toApiRow(
+  fields: readonly Field[],
+  cells: readonly Cell[],
+  timestamps: TimestampFormat,
+): object {
   const value = (field: Field, cell: Cell): unknown => {
-    if (isRepeated(field)) return parts(cell).map((part) => ({ v: value({ ...field, mode: 'NULLABLE' }, part) }));
+    if (isRepeated(field))
+      return parts(cell).map((part) => ({ v: value({ ...field, mode: 'NULLABLE' }, part) }));
     if (typeof cell !== 'string') return cell && toApiRow(field.fields ?? [], cell, timestamps);
     if (canonicalType(field.type) !== 'TIMESTAMP' || timestamps === 'INT64') return cell;
     return timestamps === 'FLOAT64' ? String(Number(cell) / 1e6) : isoTimestamp(cell);

@@ -21,14 +21,20 @@ export function masked(rule: string, value: string, leaf: Field): string | undef
   if (rule === 'ALWAYS_NULL') return `CAST(NULL AS ${scalarType(leaf)})`;
   if (rule === 'DEFAULT_MASKING_VALUE') return `CAST('${DEFAULTS[type] ?? 0}' AS ${scalarType(leaf)})`;
   if (rule === 'DATE_YEAR_MASK') {
-    return /^(DATE|DATETIME|TIMESTAMP)$/.test(type) ? `CAST(date_trunc('year', ${value}) AS ${scalarType(leaf)})` : undefined;
+    return /^(DATE|DATETIME|TIMESTAMP)$/.test(type)
+      ? `CAST(date_trunc('year', ${value}) AS ${scalarType(leaf)})`
+      : undefined;
   }
   if (rule === 'SHA256' && type === 'BYTES') return digest;
   if (type !== 'STRING') return undefined;
-  const orHash = (condition: string, shown: string): string => `CASE WHEN ${condition} THEN ${shown} ELSE ${hash} END`;
+  const orHash = (condition: string, shown: string): string =>
+    `CASE WHEN ${condition} THEN ${shown} ELSE ${hash} END`;
   const rules: Readonly<Record<string, string>> = {
     SHA256: hash,
-    EMAIL_MASK: orHash(`regexp_full_match(${value}, '[^@\\s]+@[^@\\s]+')`, `'XXXXX@' || split_part(${value}, '@', 2)`),
+    EMAIL_MASK: orHash(
+      `regexp_full_match(${value}, '[^@\\s]+@[^@\\s]+')`,
+      `'XXXXX@' || split_part(${value}, '@', 2)`,
+    ),
     LAST_FOUR_CHARACTERS: orHash(`length(${value}) > 4`, `'XXXXX' || right(${value}, 4)`),
     FIRST_FOUR_CHARACTERS: orHash(`length(${value}) > 4`, `left(${value}, 4) || 'XXXXX'`),
   };

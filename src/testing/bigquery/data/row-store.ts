@@ -22,7 +22,8 @@ export class RowStore {
   /** Brings a table's columns up to date, and applies the writes that are visible by `time`. */
   async load(table: Table, time: number): Promise<void> {
     const { storage } = table;
-    for (const unused of this.tables.abandoned.splice(0)) await this.engine.run(`DROP TABLE ${engineName(unused)}`);
+    for (const unused of this.tables.abandoned.splice(0))
+      await this.engine.run(`DROP TABLE ${engineName(unused)}`);
     await this.shape(storage, fieldsOf(table));
     const early = storage.pending.findIndex((write) => write.visibleAt > time);
     const due = storage.pending.splice(0, early < 0 ? Infinity : early);
@@ -43,7 +44,9 @@ export class RowStore {
   async settle(storage: Storage): Promise<void> {
     for (const field of (storage.columns ?? []).filter(holdsArray)) {
       const [column, stored] = [quoteName(field.name), mapLeaves(quoteName(field.name), field)];
-      await this.engine.run(`UPDATE ${engineName(storage)} SET ${column} = ${stored} WHERE ${column} IS DISTINCT FROM ${stored}`);
+      await this.engine.run(
+        `UPDATE ${engineName(storage)} SET ${column} = ${stored} WHERE ${column} IS DISTINCT FROM ${stored}`,
+      );
     }
     if (storage.pending.length > 0) return;
     const { rows } = await this.engine.run(`SELECT count(*) FROM ${engineName(storage)}`);
@@ -55,7 +58,9 @@ export class RowStore {
     if (columns && definition(columns) === definition(fields)) return;
     const name = engineName(storage);
     if (columns) {
-      const kept = fields.filter((field) => fieldNamed(columns, field.name)).map((field) => quoteName(field.name));
+      const kept = fields
+        .filter((field) => fieldNamed(columns, field.name))
+        .map((field) => quoteName(field.name));
       await this.engine.run(`
         CREATE OR REPLACE TABLE main.reshaped (${definition(fields)});
         INSERT INTO main.reshaped BY NAME SELECT ${kept.join(', ')} FROM ${name};
@@ -69,29 +74,51 @@ export class RowStore {
   }
 
   /** Adds rows whose leaves are text. */
-  async append(storage: Pick<Storage, 'id'>, fields: readonly Field[], rows: readonly StoredRow[]): Promise<void> {
+  async append(
+    storage: Pick<Storage, 'id'>,
+    fields: readonly Field[],
+    rows: readonly StoredRow[],
+  ): Promise<void> {
     await this.withRows(fields, rows, (source) => `INSERT INTO ${engineName(storage)} BY NAME ${source}`);
   }
 
   private async apply(storage: Storage, { kind, fields, key, rows }: PendingWrite): Promise<void> {
     const name = engineName(storage);
-    const sameKey = key.map(quoteName).map((column) => `o.${column} IS NOT DISTINCT FROM n.${column}`).join(' AND ');
+    const sameKey = key
+      .map(quoteName)
+      .map((column) => `o.${column} IS NOT DISTINCT FROM n.${column}`)
+      .join(' AND ');
     if (kind === 'upsert' || kind === 'delete') {
-      await this.withRows(fields, rows, (source) => `DELETE FROM ${name} AS o USING (${source}) AS n WHERE ${sameKey}`);
+      await this.withRows(
+        fields,
+        rows,
+        (source) => `DELETE FROM ${name} AS o USING (${source}) AS n WHERE ${sameKey}`,
+      );
     }
     if (kind === 'insert-missing') {
-      const missing = (source: string): string => `SELECT n.* FROM (${source}) AS n ANTI JOIN ${name} AS o ON ${sameKey}`;
+      const missing = (source: string): string =>
+        `SELECT n.* FROM (${source}) AS n ANTI JOIN ${name} AS o ON ${sameKey}`;
       await this.withRows(fields, rows, (source) => `INSERT INTO ${name} BY NAME ${missing(source)}`);
     } else if (kind !== 'delete') {
       await this.append(storage, fields, rows);
     }
   }
 
-  private async withRows(fields: readonly Field[], rows: readonly StoredRow[], statement: (source: string) => string): Promise<void> {
+  private async withRows(
+    fields: readonly Field[],
+    rows: readonly StoredRow[],
+    statement: (source: string) => string,
+  ): Promise<void> {
     const typed = (text: string, leaf: Field): string => fromText(text, leaf, 'TRY_CAST');
-    const columns = fields.map((field) => `${mapLeaves(`_row.${quoteName(field.name)}`, field, typed)} AS ${quoteName(field.name)}`);
-    const structure = quoteText(JSON.stringify(textStructure({ name: '', type: 'RECORD', mode: 'REPEATED', fields })));
-    const sql = statement(`SELECT ${columns.join(', ')} FROM (SELECT unnest(from_json($1, ${structure})) AS _row)`);
+    const columns = fields.map(
+      (field) => `${mapLeaves(`_row.${quoteName(field.name)}`, field, typed)} AS ${quoteName(field.name)}`,
+    );
+    const structure = quoteText(
+      JSON.stringify(textStructure({ name: '', type: 'RECORD', mode: 'REPEATED', fields })),
+    );
+    const sql = statement(
+      `SELECT ${columns.join(', ')} FROM (SELECT unnest(from_json($1, ${structure})) AS _row)`,
+    );
     for (let start = 0; start < rows.length; start += ROWS_PER_MESSAGE) {
       await this.engine.run(sql, [JSON.stringify(rows.slice(start, start + ROWS_PER_MESSAGE))]);
     }
@@ -103,7 +130,8 @@ function coalesce(writes: readonly PendingWrite[]): PendingWrite[] {
   const runs: { write: PendingWrite; rows: Map<unknown, StoredRow> }[] = [];
   for (const write of writes) {
     let run = runs.at(-1);
-    if (run?.write.kind !== write.kind || run.write.fields !== write.fields) runs.push((run = { write, rows: new Map() }));
+    if (run?.write.kind !== write.kind || run.write.fields !== write.fields)
+      runs.push((run = { write, rows: new Map() }));
     for (const row of write.rows) {
       const id = write.kind === 'append' ? run.rows.size : JSON.stringify(write.key.map((name) => row[name]));
       if (write.kind !== 'insert-missing' || !run.rows.has(id)) run.rows.set(id, row);
@@ -114,7 +142,10 @@ function coalesce(writes: readonly PendingWrite[]): PendingWrite[] {
 
 function definition(fields: readonly Field[]): string {
   return fields
-    .map((field) => `${quoteName(field.name)} ${duckType(field)}${modeOf(field) === 'REQUIRED' ? ' NOT NULL' : ''}`)
+    .map(
+      (field) =>
+        `${quoteName(field.name)} ${duckType(field)}${modeOf(field) === 'REQUIRED' ? ' NOT NULL' : ''}`,
+    )
     .join(', ');
 }
 
@@ -123,7 +154,10 @@ function holdsArray(field: Field): boolean {
 }
 
 function textStructure(field: Field): unknown {
-  const members = (field.fields ?? []).map((member): [string, unknown] => [member.name, textStructure(member)]);
+  const members = (field.fields ?? []).map((member): [string, unknown] => [
+    member.name,
+    textStructure(member),
+  ]);
   const element = isRecord(field) ? Object.fromEntries(members) : 'VARCHAR';
   return isRepeated(field) ? [element] : element;
 }

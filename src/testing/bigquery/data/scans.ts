@@ -10,8 +10,12 @@ const HIDING_OPTIMIZERS = 'filter_pushdown,statistics_propagation,empty_result_p
 
 /** The columns that a statement reads, as lower-case paths by the engine's table name. It is planned, not run. */
 export async function scannedColumns(engine: Engine, sql: string): Promise<Map<string, string[]>> {
+  // The plan of a DELETE lists no columns.
+  const reading = sql.replace(/^DELETE FROM/, 'SELECT 1 FROM');
   await engine.run(`SET disabled_optimizers = '${HIDING_OPTIMIZERS}'`);
-  const { rows } = await engine.run(`EXPLAIN (FORMAT JSON) ${sql}`).finally(() => engine.run('RESET disabled_optimizers'));
+  const { rows } = await engine
+    .run(`EXPLAIN (FORMAT JSON) ${reading}`)
+    .finally(() => engine.run('RESET disabled_optimizers'));
   const scanned = new Map<string, string[]>();
   const visit = ({ children, extra_info: { Table: table, Projections: columns = [] } }: PlanNode): void => {
     const id = table?.split('.').at(-1);

@@ -84,7 +84,8 @@ export class Cursor {
     let path = this.name();
     for (;;) {
       const token = this.peek();
-      const glued = token?.start === this.peek(-1)?.end && (is(token, '-') || /^(word|number)$/.test(token?.kind ?? ''));
+      const glued =
+        token?.start === this.peek(-1)?.end && (is(token, '-') || /^(word|number)$/.test(token?.kind ?? ''));
       if (this.accept('.')) path += `.${this.next().text}`;
       else if (glued) path += this.next().text;
       else return path.split('.');

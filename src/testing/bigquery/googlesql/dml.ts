@@ -6,7 +6,11 @@ import type { Scope } from './scope';
 import { invalidQuery, split, type Token } from './syntax';
 
 /** Translates INSERT, UPDATE, DELETE or MERGE. `target` gives the name of the table that is written. */
-export function dml(tokens: readonly Token[], scope: Scope, target: (path: readonly string[]) => string): string {
+export function dml(
+  tokens: readonly Token[],
+  scope: Scope,
+  target: (path: readonly string[]) => string,
+): string {
   const cursor = new Cursor(tokens);
   const verb = cursor.next().text.toUpperCase();
   cursor.accept(verb === 'DELETE' ? 'FROM' : 'INTO');
@@ -33,8 +37,12 @@ function where(verb: string, cursor: Cursor, scope: Scope): string {
 function inserted(cursor: Cursor, scope: Scope): string {
   const first = cursor.peek();
   const listsColumns = first?.kind === '(' && !startsQuery(first.children);
-  const names = listsColumns ? split(cursor.group()).map((name) => quoteName(new Cursor(name).name())) : undefined;
-  const rows = cursor.accept('VALUES') ? `VALUES ${expression(cursor.rest(), scope)}` : query(cursor.rest(), scope);
+  const names = listsColumns
+    ? split(cursor.group()).map((name) => quoteName(new Cursor(name).name()))
+    : undefined;
+  const rows = cursor.accept('VALUES')
+    ? `VALUES ${expression(cursor.rest(), scope)}`
+    : query(cursor.rest(), scope);
   return names ? `(${names.join(', ')}) ${rows}` : rows;
 }
 

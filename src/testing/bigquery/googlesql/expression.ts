@@ -14,7 +14,18 @@ const DUCKDB_KEYWORDS = new Set(
   TABLE TRAILING UNIQUE UNPACK UNPIVOT VARIADIC VERBOSE`.split(/\s+/),
 );
 const LITERAL_TYPES = ['DATE', 'DATETIME', 'TIME', 'TIMESTAMP', 'NUMERIC', 'BIGNUMERIC', 'JSON'];
-const DATE_PARTS = ['MICROSECOND', 'MILLISECOND', 'SECOND', 'MINUTE', 'HOUR', 'DAY', 'WEEK', 'MONTH', 'QUARTER', 'YEAR'];
+const DATE_PARTS = [
+  'MICROSECOND',
+  'MILLISECOND',
+  'SECOND',
+  'MINUTE',
+  'HOUR',
+  'DAY',
+  'WEEK',
+  'MONTH',
+  'QUARTER',
+  'YEAR',
+];
 const CLOCKS = new Map([
   ['CURRENT_TIMESTAMP', 'TIMESTAMPTZ'],
   ['CURRENT_DATETIME', 'TIMESTAMP'],
@@ -24,7 +35,9 @@ const CLOCKS = new Map([
 export function startsQuery(tokens: readonly Token[]): boolean {
   const [first, second] = tokens;
   if (first?.kind !== '(') return is(first, 'SELECT', 'WITH');
-  return (!second || is(second, 'UNION', 'INTERSECT', 'EXCEPT', 'ORDER', 'LIMIT')) && startsQuery(first.children);
+  return (
+    (!second || is(second, 'UNION', 'INTERSECT', 'EXCEPT', 'ORDER', 'LIMIT')) && startsQuery(first.children)
+  );
 }
 
 /** Translates an expression, or a list of them. Operators and keywords that both dialects share pass through. */
@@ -39,9 +52,16 @@ export function expression(tokens: readonly Token[], scope: Scope): string {
 export function aliased(tokens: readonly Token[]): { value: readonly Token[]; name: string | undefined } {
   const [last, before] = [tokens.at(-1), tokens.at(-2)];
   if (is(before, 'AS')) return { value: tokens.slice(0, -2), name: last?.text };
-  const endsWithKeyword = is(before, 'OVER') || (is(last, ...DATE_PARTS) && tokens.some((token) => is(token, 'INTERVAL')));
-  if (isName(last) && endsOperand(before) && !endsWithKeyword) return { value: tokens.slice(0, -1), name: last?.text };
-  const isPath = tokens.length === 1 ? isName(last) : tokens.every((token, at) => is(token, '.') || token.kind === '[' || at === 0 || is(tokens[at - 1], '.')) && is(before, '.');
+  const endsWithKeyword =
+    is(before, 'OVER') || (is(last, ...DATE_PARTS) && tokens.some((token) => is(token, 'INTERVAL')));
+  if (isName(last) && endsOperand(before) && !endsWithKeyword)
+    return { value: tokens.slice(0, -1), name: last?.text };
+  const isPath =
+    tokens.length === 1
+      ? isName(last)
+      : tokens.every(
+          (token, at) => is(token, '.') || token.kind === '[' || at === 0 || is(tokens[at - 1], '.'),
+        ) && is(before, '.');
   return { value: tokens, name: isPath ? last?.text : undefined };
 }
 
@@ -89,7 +109,8 @@ function subscript(tokens: readonly Token[], scope: Scope): string {
 function word(token: Token, cursor: Cursor, scope: Scope): string {
   const name = token.text.toUpperCase();
   if (name === 'ARRAY' || name === 'STRUCT') return composite(token, cursor, scope);
-  if (name === 'INTERVAL') return `INTERVAL (${expression(cursor.until(...DATE_PARTS), scope)}) ${cursor.next().text}`;
+  if (name === 'INTERVAL')
+    return `INTERVAL (${expression(cursor.until(...DATE_PARTS), scope)}) ${cursor.next().text}`;
   if (LITERAL_TYPES.includes(name) && cursor.peek()?.kind === 'string') {
     const text = quoteText(cursor.next().text);
     return name === 'JSON' ? `json(${text})` : `CAST(${text} AS ${duckType(parseType([token]))})`;
@@ -101,7 +122,9 @@ function word(token: Token, cursor: Cursor, scope: Scope): string {
   }
   const isFunction = cursor.peek()?.kind === '(' && (isName(token) || is(token, 'CAST', 'EXTRACT'));
   if (isFunction) return call(name, cursor.group(), scope);
-  return scope.environment.variable(token.text) ?? (DUCKDB_KEYWORDS.has(name) ? quoteName(token.text) : token.text);
+  return (
+    scope.environment.variable(token.text) ?? (DUCKDB_KEYWORDS.has(name) ? quoteName(token.text) : token.text)
+  );
 }
 
 function composite(keyword: Token, cursor: Cursor, scope: Scope): string {
@@ -109,7 +132,9 @@ function composite(keyword: Token, cursor: Cursor, scope: Scope): string {
   const typed = (value: string): string => (type ? `CAST(${value} AS ${type})` : value);
   if (is(keyword, 'ARRAY')) {
     const subquery = cursor.acceptGroup();
-    return subquery ? `ARRAY(${scope.subquery(subquery, scope)})` : typed(`[${expression(cursor.group('['), scope)}]`);
+    return subquery
+      ? `ARRAY(${scope.subquery(subquery, scope)})`
+      : typed(`[${expression(cursor.group('['), scope)}]`);
   }
   const members = split(cursor.group()).map(aliased);
   // Members without names take them from the struct's type, its column or its siblings in an array.
@@ -128,10 +153,13 @@ function call(name: string, tokens: readonly Token[], scope: Scope): string {
   const template = FUNCTIONS.get(name);
   if (!template && name !== 'FORMAT') return `${name}(${expression(tokens, scope)})`;
   const args = split(tokens).map((arg, at, all) =>
-    TAKES_DATE_PART.test(name) && at === all.length - 1 ? quoteText(arg[0]?.text ?? '') : expression(arg, scope),
+    TAKES_DATE_PART.test(name) && at === all.length - 1
+      ? quoteText(arg[0]?.text ?? '')
+      : expression(arg, scope),
   );
   if (!template) return formatCall(args[0] ?? '', args.slice(1));
-  if (args.length < Math.min(template.length, 1)) throw invalidQuery(`No matching signature for function ${name}`);
+  if (args.length < Math.min(template.length, 1))
+    throw invalidQuery(`No matching signature for function ${name}`);
   return template(...args);
 }
 
@@ -140,7 +168,10 @@ function cast(name: string, tokens: readonly Token[], scope: Scope): string {
   const operand = cursor.until('AS');
   cursor.expect('AS');
   const [value, field] = [expression(operand, scope), parseType(cursor.rest())];
-  const viaMacro = field.mode !== 'REPEATED' && !is(operand[0], 'NULL') && /^(STRING|BYTES)$/.test(canonicalType(field.type));
+  const viaMacro =
+    field.mode !== 'REPEATED' &&
+    !is(operand[0], 'NULL') &&
+    /^(STRING|BYTES)$/.test(canonicalType(field.type));
   if (viaMacro) return `_${field.type.toLowerCase()}(${value})`;
   return `${name === 'CAST' ? 'CAST' : 'TRY_CAST'}(${value} AS ${duckType(field)})`;
 }

@@ -1,6 +1,7 @@
 /** Settings and macros that make DuckDB behave as the translated SQL expects. Run once for each connection. */
 export const SESSION_SETUP = String.raw`
 SET TimeZone = 'UTC';
+SET ieee_floating_point_ops = false;
 SET default_null_order = 'nulls_first_on_asc_last_on_desc';
 CREATE MACRO _text(v) AS CASE WHEN regexp_matches(typeof(v), '^(DOUBLE|DECIMAL)')
   THEN regexp_replace(CAST(v AS VARCHAR), '\.0*$|(\.\d*?)0+$', '\1') ELSE CAST(v AS VARCHAR) END;
@@ -63,7 +64,9 @@ export const FUNCTIONS: ReadonlyMap<string, Template> = new Map([
     DATE: (...args) =>
       args.length === 3 ? `make_date(${args.join(', ')})` : `CAST(${local(args[0] ?? '', args[1])} AS DATE)`,
     DATETIME: (...args) =>
-      args.length === 6 ? `make_timestamp(${args.join(', ')})` : `CAST(${local(args[0] ?? '', args[1])} AS TIMESTAMP)`,
+      args.length === 6
+        ? `make_timestamp(${args.join(', ')})`
+        : `CAST(${local(args[0] ?? '', args[1])} AS TIMESTAMP)`,
     DIV: (a, b) => `((${a}) // (${b}))`,
     FROM_HEX: renamed('unhex'),
     GENERATE_ARRAY: renamed('generate_series'),
@@ -88,7 +91,8 @@ export const FUNCTIONS: ReadonlyMap<string, Template> = new Map([
     REGEXP_CONTAINS: renamed('regexp_matches'),
     REGEXP_EXTRACT: (text, pattern) =>
       `regexp_extract_all(${text}, ${pattern}, ${Number(/(?<!\\)\((?!\?)/.test(pattern))})[1]`,
-    REGEXP_REPLACE: (text, pattern, replacement) => `regexp_replace(${text}, ${pattern}, ${replacement}, 'g')`,
+    REGEXP_REPLACE: (text, pattern, replacement) =>
+      `regexp_replace(${text}, ${pattern}, ${replacement}, 'g')`,
     SAFE_DIVIDE: renamed('_divide'),
     SHA1: (value) => `unhex(sha1(${value}))`,
     SHA256: (value) => `unhex(sha256(${value}))`,
@@ -114,6 +118,8 @@ export const FUNCTIONS: ReadonlyMap<string, Template> = new Map([
 /** `FORMAT`, whose `%t` and `%T` take any type. They print values as DuckDB does. */
 export function formatCall(pattern: string, args: readonly string[]): string {
   const specifiers = pattern.replaceAll('%%', '').match(/%[^a-zA-Z]*[a-zA-Z]/g) ?? [];
-  const values = args.map((arg, at) => (/t$/i.test(specifiers[at] ?? '') ? `coalesce(_text(${arg}), 'NULL')` : arg));
+  const values = args.map((arg, at) =>
+    /t$/i.test(specifiers[at] ?? '') ? `coalesce(_text(${arg}), 'NULL')` : arg,
+  );
   return `printf(${[pattern.replace(/%[%tT]/g, (found) => (found === '%%' ? found : '%s')), ...values].join(', ')})`;
 }

@@ -34,7 +34,9 @@ export function query(tokens: readonly Token[], outer: Scope): string {
   for (;;) {
     const nested = cursor.acceptGroup();
     asStruct ||= cursor.sees('SELECT AS STRUCT') || cursor.sees('SELECT DISTINCT AS STRUCT');
-    parts.push(nested ? `(${query(nested, scope)})` : select(cursor, { ...scope, aliases: new Set(outer.aliases) }));
+    parts.push(
+      nested ? `(${query(nested, scope)})` : select(cursor, { ...scope, aliases: new Set(outer.aliases) }),
+    );
     if (!SET_OPERATORS.some((operator) => cursor.sees(operator))) break;
     const operator = cursor.next().text;
     if (!cursor.sees('ALL') && !cursor.sees('DISTINCT')) throw cursor.unexpected('ALL or DISTINCT');
@@ -59,7 +61,8 @@ export function joins(tokens: readonly Token[], scope: Scope): string {
     // A comma binds as tightly as any other join in GoogleSQL.
     const join = is(words[0], ',') ? 'CROSS JOIN' : words.map((word) => word.text.toUpperCase()).join(' ');
     const item = fromItem(cursor, scope);
-    const condition = cursor.sees('ON') || cursor.sees('USING') ? expression(cursor.takeUntil(seesJoin), scope) : '';
+    const condition =
+      cursor.sees('ON') || cursor.sees('USING') ? expression(cursor.takeUntil(seesJoin), scope) : '';
     parts.push(join, item, condition || (join === 'CROSS JOIN' ? '' : 'ON TRUE'));
   }
   return parts.join(' ');
@@ -93,8 +96,10 @@ function fromItem(cursor: Cursor, scope: Scope): string {
   const path = cursor.path();
   const first = path[0]?.toLowerCase() ?? '';
   if (cursor.peek()?.kind === '(') throw unsupported('table functions');
-  if (path.length > 1 && scope.aliases.has(first)) return unnest(path.map(quoteName).join('.'), cursor, scope, path.at(-1));
-  const relation = path.length === 1 && scope.ctes.has(first) ? quoteName(first) : scope.environment.table(path);
+  if (path.length > 1 && scope.aliases.has(first))
+    return unnest(path.map(quoteName).join('.'), cursor, scope, path.at(-1));
+  const relation =
+    path.length === 1 && scope.ctes.has(first) ? quoteName(first) : scope.environment.table(path);
   const alias = cursor.alias() ?? path.at(-1);
   if (cursor.sees('FOR')) throw unsupported('time travel');
   if (cursor.sees('TABLESAMPLE')) throw unsupported('TABLESAMPLE');

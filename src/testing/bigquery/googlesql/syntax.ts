@@ -22,18 +22,30 @@ const LEXEMES = [
 ];
 const LEXEME = new RegExp(LEXEMES.map(({ source }) => source).join('|'), 'uy');
 const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '<': '>' };
-const ESCAPES: Readonly<Record<string, string>> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
+const ESCAPES: Readonly<Record<string, string>> = {
+  a: '\x07',
+  b: '\b',
+  f: '\f',
+  n: '\n',
+  r: '\r',
+  t: '\t',
+  v: '\v',
+};
 
 export function invalidQuery(message: string): GoogleError {
   return new GoogleError(400, message, { reason: 'invalidQuery' });
 }
 
 export function unsupported(what: string): GoogleError {
-  return new GoogleError(400, `The sandbox does not support ${what}`, { reason: 'invalidQuery', status: 'UNIMPLEMENTED' });
+  return new GoogleError(400, `The sandbox does not support ${what}`, {
+    reason: 'invalidQuery',
+    status: 'UNIMPLEMENTED',
+  });
 }
 
 export function tokenize(sql: string): Token[] {
-  if (sql.length > MAX_SQL_LENGTH) throw invalidQuery('The query is too large: the limit is 1024K characters');
+  if (sql.length > MAX_SQL_LENGTH)
+    throw invalidQuery('The query is too large: the limit is 1024K characters');
   const top: Token[] = [];
   const open: Token[] = [];
   for (let start = 0, end; start < sql.length; start = end) {
@@ -53,10 +65,12 @@ export function tokenize(sql: string): Token[] {
     if (groups.blank) continue;
     const token: Token = { ...classify(groups, siblings.at(-1)), children: [], start, end };
     siblings.push(token);
-    if (token.kind in CLOSERS && open.push(token) > MAX_NESTING) throw invalidQuery('The query is nested too deeply');
+    if (token.kind in CLOSERS && open.push(token) > MAX_NESTING)
+      throw invalidQuery('The query is nested too deeply');
   }
   const [unclosed] = open;
-  if (unclosed) throw invalidQuery(`Syntax error: unclosed ${unclosed.kind} at ${position(sql, unclosed.start)}`);
+  if (unclosed)
+    throw invalidQuery(`Syntax error: unclosed ${unclosed.kind} at ${position(sql, unclosed.start)}`);
   return top;
 }
 
@@ -78,7 +92,10 @@ export function sourceOf(sql: string, tokens: readonly Token[]): string {
   return sql.slice(tokens[0]?.start ?? 0, tokens.at(-1)?.end ?? 0);
 }
 
-function classify(groups: Partial<Record<string, string>>, previous: Token | undefined): Pick<Token, 'kind' | 'text'> {
+function classify(
+  groups: Partial<Record<string, string>>,
+  previous: Token | undefined,
+): Pick<Token, 'kind' | 'text'> {
   const { prefix = '', quote, body = '', number, word, parameter, symbol = '' } = groups;
   if (quote) {
     const kind = quote === '`' ? 'quoted' : /b/i.test(prefix) ? 'bytes' : 'string';
@@ -93,12 +110,16 @@ function classify(groups: Partial<Record<string, string>>, previous: Token | und
 }
 
 function unescape(text: string): string {
-  return text.replace(/\\([0-3][0-7]{2}|[xX][\da-fA-F]{2}|u[\da-fA-F]{4}|U00[\da-fA-F]{6}|[^])/g, (_, code: string) => {
-    if (code.length > 1) return String.fromCodePoint(/^\d/.test(code) ? parseInt(code, 8) : parseInt(code.slice(1), 16));
-    const character = '\\?"\'`'.includes(code) ? code : ESCAPES[code];
-    if (!character) throw invalidQuery(`Syntax error: Illegal escape sequence: \\${code}`);
-    return character;
-  });
+  return text.replace(
+    /\\([0-3][0-7]{2}|[xX][\da-fA-F]{2}|u[\da-fA-F]{4}|U00[\da-fA-F]{6}|[^])/g,
+    (_, code: string) => {
+      if (code.length > 1)
+        return String.fromCodePoint(/^\d/.test(code) ? parseInt(code, 8) : parseInt(code.slice(1), 16));
+      const character = '\\?"\'`'.includes(code) ? code : ESCAPES[code];
+      if (!character) throw invalidQuery(`Syntax error: Illegal escape sequence: \\${code}`);
+      return character;
+    },
+  );
 }
 
 function position(sql: string, offset: number): string {

@@ -4,7 +4,8 @@ import { Cursor, isName } from './cursor';
 import { invalidQuery, is, split, type Token, unsupported } from './syntax';
 
 const INTEGER_ALIASES = /^(INT|SMALLINT|BIGINT|TINYINT|BYTEINT)$/i;
-const SCALARS = /^(STRING|BYTES|INT64|FLOAT64|(BIG)?NUMERIC|BOOL|TIMESTAMP|DATE|TIME|DATETIME|GEOGRAPHY|JSON|INTERVAL)$/;
+const SCALARS =
+  /^(STRING|BYTES|INT64|FLOAT64|(BIG)?NUMERIC|BOOL|TIMESTAMP|DATE|TIME|DATETIME|GEOGRAPHY|JSON|INTERVAL)$/;
 
 /** Reads a type, with the `NOT NULL` and `OPTIONS` that a column may have after it. */
 export function readType(cursor: Cursor, name = ''): Field {
@@ -46,12 +47,16 @@ function readBareType(cursor: Cursor): { type: string; mode?: string; fields?: r
 
 function readMember(tokens: readonly Token[], index: number): Field {
   const named = isName(tokens[0]) && tokens[1]?.kind === 'word' && !is(tokens[1], 'NOT');
-  return { ...parseType(tokens.slice(Number(named))), name: (named && tokens[0]?.text) || `_field_${index + 1}` };
+  return {
+    ...parseType(tokens.slice(Number(named))),
+    name: (named && tokens[0]?.text) || `_field_${index + 1}`,
+  };
 }
 
 function columnOptions(options: readonly Token[]): object {
   const entries = split(options).map(([name, , value]): [string, string] => {
-    if (!is(name, 'DESCRIPTION') || value?.kind !== 'string') throw unsupported(`the column option ${name?.text}`);
+    if (!is(name, 'DESCRIPTION') || value?.kind !== 'string')
+      throw unsupported(`the column option ${name?.text}`);
     return ['description', value.text];
   });
   return Object.fromEntries(entries);

@@ -23,7 +23,10 @@ export async function alter(statement: Statement, cursor: Cursor): Promise<void>
     const options = await readOptions(statement, cursor.group());
     tables.update(table, patched(table.resource, options), statement.cause);
   } else if (cursor.sees('ADD COLUMN')) {
-    const fields = [...fieldsOf(table), ...split(cursor.rest()).flatMap((action) => addedColumn(table, action))];
+    const fields = [
+      ...fieldsOf(table),
+      ...split(cursor.rest()).flatMap((action) => addedColumn(table, action)),
+    ];
     tables.update(table, { ...table.resource, schema: { fields } }, statement.cause);
   } else {
     await restructure(statement, table, split(cursor.rest()));
@@ -38,8 +41,15 @@ export function drop(statement: Statement, cursor: Cursor): void {
 }
 
 /** Undefined if the table is missing and the statement says IF EXISTS. */
-function ddlTarget(statement: Statement, cursor: Cursor, verb: string, permission: string): Table | undefined {
-  const type = ['TABLE', 'VIEW', 'MATERIALIZED VIEW'].find((phrase) => cursor.accept(phrase))?.replace(' ', '_');
+function ddlTarget(
+  statement: Statement,
+  cursor: Cursor,
+  verb: string,
+  permission: string,
+): Table | undefined {
+  const type = ['TABLE', 'VIEW', 'MATERIALIZED VIEW']
+    .find((phrase) => cursor.accept(phrase))
+    ?.replace(' ', '_');
   if (!type) throw unsupported(`${verb} ${cursor.peek()?.text}`);
   const optional = cursor.accept('IF EXISTS');
   const target = statement.session.tableAt(cursor.path());
@@ -48,7 +58,8 @@ function ddlTarget(statement: Statement, cursor: Cursor, verb: string, permissio
   statement.job.ddl = { operation: skips ? 'SKIP' : verb, target };
   if (skips) return undefined;
   const table = statement.permitted(target, permission);
-  if (table.resource.type !== type) throw invalidQuery(`${target.table} is a ${table.resource.type}, not a ${type}`);
+  if (table.resource.type !== type)
+    throw invalidQuery(`${target.table} is a ${table.resource.type}, not a ${type}`);
   return table;
 }
 
@@ -80,7 +91,10 @@ async function restructure(statement: Statement, table: Table, actions: readonly
   tables.restructure(table, { ...table.resource, schema: { fields } }, statement.cause);
   if (!hasRows) return;
   const name = engineName(table.storage);
-  const storage = await rowStore.fill(fields, `SELECT ${[...origins.keys()].map(quoteName).join(', ')} FROM ${name}`);
+  const storage = await rowStore.fill(
+    fields,
+    `SELECT ${[...origins.keys()].map(quoteName).join(', ')} FROM ${name}`,
+  );
   await engine.run(`DROP TABLE ${name}`);
   table.storage = storage;
 }

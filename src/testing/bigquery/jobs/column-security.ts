@@ -15,7 +15,12 @@ export interface SecuredColumns {
 }
 
 /** With `needsRaw`, as for a copy or the target of DML, a mask is not enough. */
-export function secureColumns(tags: PolicyTags, table: Table, principal: string, needsRaw = false): SecuredColumns {
+export function secureColumns(
+  tags: PolicyTags,
+  table: Table,
+  principal: string,
+  needsRaw = false,
+): SecuredColumns {
   const { timePartitioning, rangePartitioning, clustering } = table.resource;
   const layout = [timePartitioning?.field, rangePartitioning?.field, ...(clustering?.fields ?? [])];
   const refusals = new Map<string, GoogleError>();
@@ -26,9 +31,18 @@ export function secureColumns(tags: PolicyTags, table: Table, principal: string,
     const column = `${legacyId(table.ref)}.${path}`;
     const refuse = (error: GoogleError): unknown => refusals.set(path.toLowerCase(), error);
     if (access === 'denied' || needsRaw) {
-      refuse(new GoogleError(403, `Access Denied: ${principal} may not get data protected by policy tag ${tag} on column ${column}`));
+      refuse(
+        new GoogleError(
+          403,
+          `Access Denied: ${principal} may not get data protected by policy tag ${tag} on column ${column}`,
+        ),
+      );
     } else if (layout.some((name) => name?.toLowerCase() === path.toLowerCase())) {
-      refuse(invalidQuery(`Data masking cannot be applied to ${column}, which is used for partitioning or clustering`));
+      refuse(
+        invalidQuery(
+          `Data masking cannot be applied to ${column}, which is used for partitioning or clustering`,
+        ),
+      );
     } else if (masked(access.mask, 'value', field) === undefined) {
       refuse(invalidQuery(`Data masking with ${access.mask} cannot be applied to ${column} of type ${type}`));
     } else {

@@ -17,7 +17,8 @@ export function layoutOf({ resource }: Table): TableResource {
 export async function readableSource(statement: Statement, ref: TableRef): Promise<Table> {
   const { rowStore, tags } = statement.machinery;
   const source = statement.permitted(ref, 'bigquery.tables.get', 'bigquery.tables.getData');
-  if (source.resource.type !== 'TABLE') throw invalid(`${legacyId(ref)} is a ${source.resource.type} and cannot be copied`);
+  if (source.resource.type !== 'TABLE')
+    throw invalid(`${legacyId(ref)} is a ${source.resource.type} and cannot be copied`);
   const [refusal] = secureColumns(tags, source, statement.job.principal, true).refusals.values();
   if (refusal) throw refusal;
   await rowStore.load(source, Infinity);
@@ -32,8 +33,12 @@ export async function copy(statement: Statement, configuration: CopyConfiguratio
   }
   const [first] = sources;
   if (!first) throw invalid('A copy job needs a source table');
-  const shape = (table: Table): string => fieldsOf(table).map(({ name, type }) => `${name} ${type}`).join();
-  if (sources.some((source) => shape(source) !== shape(first))) throw invalid('The source tables must have the same schema');
+  const shape = (table: Table): string =>
+    fieldsOf(table)
+      .map(({ name, type }) => `${name} ${type}`)
+      .join();
+  if (sources.some((source) => shape(source) !== shape(first)))
+    throw invalid('The source tables must have the same schema');
   const select = sources.map(({ storage }) => `SELECT * FROM ${engineName(storage)}`).join(' UNION ALL ');
   await writeDestination(statement, configuration, layoutOf(first), select);
 }

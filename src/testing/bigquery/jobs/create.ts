@@ -27,7 +27,9 @@ export async function create(statement: Statement, cursor: Cursor, sql: string):
   if (!kind) throw unsupported(`CREATE ${cursor.peek()?.text}`);
   const mayExist = cursor.accept('IF NOT EXISTS');
   const path = cursor.path();
-  const ref: TableRef = temporary ? { ...session.openScratch(), table: path.at(-1) ?? '' } : { ...session.datasetAt(path.slice(0, -1)), table: path.at(-1) ?? '' };
+  const ref: TableRef = temporary
+    ? { ...session.openScratch(), table: path.at(-1) ?? '' }
+    : { ...session.datasetAt(path.slice(0, -1)), table: path.at(-1) ?? '' };
   const type = kind.replace(' ', '_');
   job.statementType = `CREATE_${type}`;
   job.destination = ref;
@@ -42,10 +44,14 @@ export async function create(statement: Statement, cursor: Cursor, sql: string):
   }
   if (existing) statement.permitted(ref, 'bigquery.tables.update', 'bigquery.tables.updateData');
   if (existing && existing.resource.type !== type) {
-    throw invalidQuery(`${legacyId(ref)} is not allowed for this operation because it is currently a ${existing.resource.type}`);
+    throw invalidQuery(
+      `${legacyId(ref)} is not allowed for this operation because it is currently a ${existing.resource.type}`,
+    );
   }
 
-  const { settings, storage } = await (kind === 'TABLE' ? tableContents(statement, cursor) : viewContents(statement, cursor, sql, type));
+  const { settings, storage } = await (kind === 'TABLE'
+    ? tableContents(statement, cursor)
+    : viewContents(statement, cursor, sql, type));
   const current = replaces ? tables.find(ref) : undefined;
   if (current) tables.replace(current, settings, statement.cause, storage);
   else tables.create(ref, settings, statement.cause, storage);
@@ -97,7 +103,12 @@ async function tableContents(statement: Statement, cursor: Cursor): Promise<Cont
   return { settings: { ...settings, schema: { fields } }, storage: await rowStore.fill(fields, select) };
 }
 
-async function viewContents(statement: Statement, cursor: Cursor, sql: string, type: string): Promise<Contents> {
+async function viewContents(
+  statement: Statement,
+  cursor: Cursor,
+  sql: string,
+  type: string,
+): Promise<Contents> {
   if (cursor.acceptGroup()) throw unsupported('a list of column names on a view');
   const settings = await readClauses(statement, cursor, {});
   cursor.expect('AS');
@@ -123,15 +134,25 @@ function readColumns(tokens: readonly Token[] | undefined): TableResource {
     }
   }
   checkSchema(fields);
-  return { schema: { fields }, ...(key.length > 0 && { tableConstraints: { primaryKey: { columns: key } } }) };
+  return {
+    schema: { fields },
+    ...(key.length > 0 && { tableConstraints: { primaryKey: { columns: key } } }),
+  };
 }
 
-async function readClauses(statement: Statement, cursor: Cursor, base: TableResource): Promise<TableResource> {
+async function readClauses(
+  statement: Statement,
+  cursor: Cursor,
+  base: TableResource,
+): Promise<TableResource> {
   let settings = base;
-  if (cursor.accept('PARTITION BY')) settings = { ...settings, ...readPartitioning(cursor.until('CLUSTER BY', 'OPTIONS', 'AS')) };
+  if (cursor.accept('PARTITION BY'))
+    settings = { ...settings, ...readPartitioning(cursor.until('CLUSTER BY', 'OPTIONS', 'AS')) };
   if (cursor.accept('CLUSTER BY')) {
     const fields = split(cursor.until('OPTIONS', 'AS')).map((name) => new Cursor(name).name());
     settings = { ...settings, clustering: { fields } };
   }
-  return cursor.accept('OPTIONS') ? patched(settings, await readOptions(statement, cursor.group())) : settings;
+  return cursor.accept('OPTIONS')
+    ? patched(settings, await readOptions(statement, cursor.group()))
+    : settings;
 }

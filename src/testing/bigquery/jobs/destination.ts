@@ -9,7 +9,12 @@ import type { Statement } from './statement';
 /** Puts the rows of a prepared query into a job's destination table, as its dispositions say. */
 export async function writeDestination(
   statement: Statement,
-  { destinationTable, createDisposition, writeDisposition = 'WRITE_EMPTY', schemaUpdateOptions }: QueryConfiguration,
+  {
+    destinationTable,
+    createDisposition,
+    writeDisposition = 'WRITE_EMPTY',
+    schemaUpdateOptions,
+  }: QueryConfiguration,
   settings: TableResource,
   select: string,
 ): Promise<void> {
@@ -26,7 +31,8 @@ export async function writeDestination(
 
   statement.require('bigquery.tables.updateData', ref);
   const table = tables.get(ref);
-  if (table.resource.type !== 'TABLE') throw invalid(`${legacyId(ref)} is a ${table.resource.type} and cannot be written`);
+  if (table.resource.type !== 'TABLE')
+    throw invalid(`${legacyId(ref)} is a ${table.resource.type} and cannot be written`);
   if (writeDisposition === 'WRITE_TRUNCATE') {
     statement.require('bigquery.tables.update', ref);
     tables.overwrite(table, settings.schema, cause, await rowStore.fill(fields, select));
@@ -36,7 +42,12 @@ export async function writeDestination(
     throw new GoogleError(409, `Already Exists: Table ${legacyId(ref)}`);
   }
   if (writeDisposition === 'WRITE_TRUNCATE_DATA') {
-    tables.overwrite(table, table.resource.schema, cause, await rowStore.fill(fieldsOf(table), `BY NAME ${select}`));
+    tables.overwrite(
+      table,
+      table.resource.schema,
+      cause,
+      await rowStore.fill(fieldsOf(table), `BY NAME ${select}`),
+    );
     return;
   }
 

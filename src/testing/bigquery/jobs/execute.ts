@@ -17,14 +17,16 @@ export async function execute(statement: Statement, tokens: readonly Token[], sq
   const cursor = new Cursor(tokens);
   if (startsQuery(tokens)) return select(statement, tokens);
   if (configuration.dryRun) throw unsupported('a dry run of anything but a query');
-  if (configuration.query?.destinationTable) throw invalidQuery('Cannot set a destination table for DDL or DML');
+  if (configuration.query?.destinationTable)
+    throw invalidQuery('Cannot set a destination table for DDL or DML');
   if (is(tokens[0], 'INSERT', 'UPDATE', 'DELETE', 'MERGE')) return changeRows(statement, tokens);
   if (cursor.accept('TRUNCATE TABLE')) return truncate(statement, cursor);
   if (cursor.accept('ASSERT')) return assert(statement, cursor, sql);
   if (cursor.accept('CREATE SCHEMA')) return createSchema(statement, cursor);
   if (cursor.accept('DROP SCHEMA')) return dropSchema(statement, cursor);
   if (cursor.accept('CREATE ROW ACCESS POLICY')) return createRowPolicy(statement, cursor, sql, false);
-  if (cursor.accept('CREATE OR REPLACE ROW ACCESS POLICY')) return createRowPolicy(statement, cursor, sql, true);
+  if (cursor.accept('CREATE OR REPLACE ROW ACCESS POLICY'))
+    return createRowPolicy(statement, cursor, sql, true);
   if (cursor.accept('DROP ALL ROW ACCESS POLICIES ON')) return dropRowPolicies(statement, cursor);
   if (cursor.accept('CREATE')) return create(statement, cursor, sql);
   if (cursor.accept('ALTER')) return alter(statement, cursor);
@@ -57,7 +59,9 @@ async function changeRows(statement: Statement, tokens: readonly Token[]): Promi
     const table = statement.permitted(session.tableAt(path), 'bigquery.tables.updateData');
     if (verb !== 'INSERT') statement.require('bigquery.tables.getData', table.ref);
     if (verb !== 'INSERT' && table.storage.capturedKeys) {
-      throw invalidQuery(`${verb} is not supported on ${legacyId(table.ref)}, which takes change data capture`);
+      throw invalidQuery(
+        `${verb} is not supported on ${legacyId(table.ref)}, which takes change data capture`,
+      );
     }
     targets.push(table);
     return statement.writes(table);
@@ -65,7 +69,9 @@ async function changeRows(statement: Statement, tokens: readonly Token[]): Promi
   const { rows } = await statement.run(sql);
   // MERGE returns the action for each row, and the others return a count.
   const count = (action: string): number =>
-    verb === 'MERGE' ? rows.filter((row) => row[0] === action).length : Number(verb === action && rows[0]?.[0]);
+    verb === 'MERGE'
+      ? rows.filter((row) => row[0] === action).length
+      : Number(verb === action && rows[0]?.[0]);
   job.dml = { inserted: count('INSERT'), updated: count('UPDATE'), deleted: count('DELETE') };
   session.systemVariables.set('@row_count', String(job.dml.inserted + job.dml.updated + job.dml.deleted));
   for (const table of targets) await rowsChanged(statement, table);

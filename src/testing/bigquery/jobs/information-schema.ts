@@ -4,7 +4,17 @@ import type { RowStore } from '../data/row-store';
 import { quoteName, quoteText } from '../googlesql/duckdb-text';
 import { tokenize, unsupported } from '../googlesql/syntax';
 import { parseType, typeText } from '../googlesql/types';
-import { canonicalLocation, type Dataset, datasetName, fieldsOf, isHidden, isoTime, type Storage, type StoredRow, type Table } from '../metadata/model';
+import {
+  canonicalLocation,
+  type Dataset,
+  datasetName,
+  fieldsOf,
+  isHidden,
+  isoTime,
+  type Storage,
+  type StoredRow,
+  type Table,
+} from '../metadata/model';
 import { isRecord } from '../metadata/schema';
 import { maxStalenessMs } from '../metadata/table-settings';
 import type { Warehouse } from '../warehouse';
@@ -41,14 +51,25 @@ const JOBS = {
 const VIEWS = new Map([
   ['JOBS', JOBS],
   ['JOBS_BY_PROJECT', JOBS],
-  ['COLUMN_FIELD_PATHS', {
-    permissions: ['bigquery.tables.get', 'bigquery.tables.list'],
-    columns: `${TABLE_COLUMNS}, column_name STRING, field_path STRING, data_type STRING, description STRING, policy_tags ARRAY<STRING>`,
-  }],
-  ['TABLES', {
-    permissions: ['bigquery.tables.get', 'bigquery.tables.list', 'bigquery.routines.get', 'bigquery.routines.list'],
-    columns: `${TABLE_COLUMNS}, table_type STRING, creation_time TIMESTAMP, upsert_stream_apply_watermark TIMESTAMP`,
-  }],
+  [
+    'COLUMN_FIELD_PATHS',
+    {
+      permissions: ['bigquery.tables.get', 'bigquery.tables.list'],
+      columns: `${TABLE_COLUMNS}, column_name STRING, field_path STRING, data_type STRING, description STRING, policy_tags ARRAY<STRING>`,
+    },
+  ],
+  [
+    'TABLES',
+    {
+      permissions: [
+        'bigquery.tables.get',
+        'bigquery.tables.list',
+        'bigquery.routines.get',
+        'bigquery.routines.list',
+      ],
+      columns: `${TABLE_COLUMNS}, table_type STRING, creation_time TIMESTAMP, upsert_stream_apply_watermark TIMESTAMP`,
+    },
+  ],
 ]);
 
 /** INFORMATION_SCHEMA, copied into the engine for each dataset or region that is asked about. */
@@ -89,14 +110,22 @@ export class InformationSchema {
     return { relation, location, load: () => this.load(copy, fields, items()) };
   }
 
-  private async load({ storage, versions }: Copy, fields: readonly Field[], items: Map<string, Item>): Promise<number> {
+  private async load(
+    { storage, versions }: Copy,
+    fields: readonly Field[],
+    items: Map<string, Item>,
+  ): Promise<number> {
     await this.rowStore.shape(storage, fields);
-    const stale = [...versions].filter(([id, version]) => items.get(id)?.version !== version).map(([id]) => id);
+    const stale = [...versions]
+      .filter(([id, version]) => items.get(id)?.version !== version)
+      .map(([id]) => id);
     for (const id of stale) versions.delete(id);
     const fresh = [...items].filter(([id]) => !versions.has(id));
     if (stale.length > 0) {
       const ids = `SELECT unnest(from_json($1, ${quoteText('["VARCHAR"]')}))`;
-      await this.engine.run(`DELETE FROM main.${storage.id} WHERE _item IN (${ids})`, [JSON.stringify(stale)]);
+      await this.engine.run(`DELETE FROM main.${storage.id} WHERE _item IN (${ids})`, [
+        JSON.stringify(stale),
+      ]);
     }
     const rows = fresh.flatMap(([_item, item]) => item.rows().map((row) => ({ _item, ...row })));
     await this.rowStore.append(storage, fields, rows);
@@ -109,7 +138,8 @@ export class InformationSchema {
     const now = this.warehouse.cloud.clock.now();
     for (const table of datasets.flatMap(({ tables }) => [...tables.values()])) {
       const { resource, storage } = table;
-      const watermark = view === 'TABLES' && storage.capturedKeys ? now - maxStalenessMs(resource) : undefined;
+      const watermark =
+        view === 'TABLES' && storage.capturedKeys ? now - maxStalenessMs(resource) : undefined;
       items.set(resource.id as string, {
         version: watermark === undefined ? resource.etag : `${resource.etag} ${watermark}`,
         rows: () => (view === 'TABLES' ? [tableRow(table, watermark)] : fieldPathRows(table)),
@@ -148,13 +178,19 @@ function fieldPathRows(table: Table): StoredRow[] {
       description: field.description,
       policy_tags: field.policyTags?.names,
     },
-    ...(isRecord(field) ? (field.fields ?? []) : []).flatMap((member) => rows(member, column, `${path}.${member.name}`)),
+    ...(isRecord(field) ? (field.fields ?? []) : []).flatMap((member) =>
+      rows(member, column, `${path}.${member.name}`),
+    ),
   ];
   return fieldsOf(table).flatMap((field) => rows(field, field.name, field.name));
 }
 
 function jobRow(job: Job): StoredRow {
-  const ids = ({ project, dataset, table }: Table['ref']): StoredRow => ({ project_id: project, dataset_id: dataset, table_id: table });
+  const ids = ({ project, dataset, table }: Table['ref']): StoredRow => ({
+    project_id: project,
+    dataset_id: dataset,
+    table_id: table,
+  });
   return {
     creation_time: isoTime(job.created),
     project_id: job.project,

@@ -77,7 +77,11 @@ export function dmlStatistics({ dml }: Job): object {
   const { inserted, updated, deleted } = dml;
   return {
     numDmlAffectedRows: String(inserted + updated + deleted),
-    dmlStats: { insertedRowCount: String(inserted), updatedRowCount: String(updated), deletedRowCount: String(deleted) },
+    dmlStats: {
+      insertedRowCount: String(inserted),
+      updatedRowCount: String(updated),
+      deletedRowCount: String(deleted),
+    },
   };
 }
 
@@ -128,7 +132,10 @@ export function toAuditedJob(job: Job): { readonly jobName: string; readonly [ke
   return {
     jobName: jobName(job),
     jobConfig: query
-      ? { type: 'QUERY', queryConfig: { query: query.query, destinationTable, statementType: job.statementType } }
+      ? {
+          type: 'QUERY',
+          queryConfig: { query: query.query, destinationTable, statementType: job.statementType },
+        }
       : { type: 'COPY', tableCopyConfig: { sourceTables: tables, destinationTable } },
     jobStatus: { jobState: 'DONE', ...(job.error && { errorResult: { message: job.error.message } }) },
     jobStats: {

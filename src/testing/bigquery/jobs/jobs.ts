@@ -56,7 +56,8 @@ export class Jobs {
       const { project, principal, configuration, method, id = `job_${randomUUID()}` } = request;
       cloud.access.require(principal, 'bigquery.jobs.create', `projects/${project}`);
       if (this.find(project, id)) throw new GoogleError(409, `Already Exists: Job ${project}:${id}`);
-      if (!configuration.query && !configuration.copy) throw unsupported('jobs other than queries and copies');
+      if (!configuration.query && !configuration.copy)
+        throw unsupported('jobs other than queries and copies');
       const location = request.location ? canonicalLocation(request.location) : undefined;
       const job = this.newJob({ project, principal, configuration, id, location });
       return this.complete(job, method, () => this.perform(new Session(this.machinery, job, method), method));

@@ -14,10 +14,22 @@ const OPTIONS = new Map<string, (value: unknown) => [string, unknown]>([
   ['enable_change_history', (value) => ['enableChangeHistory', value]],
   ['kms_key_name', (kmsKeyName) => ['encryptionConfiguration', { kmsKeyName }]],
   ['expiration_timestamp', (value) => ['expirationTime', value && String(Date.parse(value as string))]],
-  ['default_table_expiration_days', (days) => ['defaultTableExpirationMs', days && String(Number(days) * DAY_MS)]],
-  ['partition_expiration_days', (days) => ['timePartitioning', { expirationMs: days && String(Number(days) * DAY_MS) }]],
+  [
+    'default_table_expiration_days',
+    (days) => ['defaultTableExpirationMs', days && String(Number(days) * DAY_MS)],
+  ],
+  [
+    'partition_expiration_days',
+    (days) => ['timePartitioning', { expirationMs: days && String(Number(days) * DAY_MS) }],
+  ],
   ['max_staleness', (value) => ['maxStaleness', value && canonicalInterval(value as string)]],
-  ['labels', (pairs) => ['labels', pairs && Object.fromEntries((pairs as object[]).map((pair) => Object.values(pair) as [string, string]))]],
+  [
+    'labels',
+    (pairs) => [
+      'labels',
+      pairs && Object.fromEntries((pairs as object[]).map((pair) => Object.values(pair) as [string, string])),
+    ],
+  ],
 ]);
 
 /** Turns `OPTIONS (…)` into a patch of the resource. */

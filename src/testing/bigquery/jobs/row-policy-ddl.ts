@@ -8,8 +8,13 @@ export function createRowPolicy(statement: Statement, cursor: Cursor, sql: strin
   statement.job.statementType = 'CREATE_ROW_ACCESS_POLICY';
   const id = cursor.name();
   cursor.expect('ON');
-  const table = statement.permitted(statement.session.tableAt(cursor.path()), 'bigquery.rowAccessPolicies.create');
-  const grantees = cursor.accept('GRANT TO') ? split(cursor.group()).map(([member]) => member?.text ?? '') : [];
+  const table = statement.permitted(
+    statement.session.tableAt(cursor.path()),
+    'bigquery.rowAccessPolicies.create',
+  );
+  const grantees = cursor.accept('GRANT TO')
+    ? split(cursor.group()).map(([member]) => member?.text ?? '')
+    : [];
   cursor.expect('FILTER USING');
   const others = table.rowPolicies.filter((policy) => policy.id !== id);
   if (others.length < table.rowPolicies.length && !replaces) {
@@ -21,5 +26,8 @@ export function createRowPolicy(statement: Statement, cursor: Cursor, sql: strin
 /** `DROP ALL ROW ACCESS POLICIES`, from after the word ON. */
 export function dropRowPolicies(statement: Statement, cursor: Cursor): void {
   statement.job.statementType = 'DROP_ROW_ACCESS_POLICY';
-  statement.permitted(statement.session.tableAt(cursor.path()), 'bigquery.rowAccessPolicies.delete').rowPolicies = [];
+  statement.permitted(
+    statement.session.tableAt(cursor.path()),
+    'bigquery.rowAccessPolicies.delete',
+  ).rowPolicies = [];
 }

@@ -42,7 +42,11 @@ export class Script {
     return [];
   }
 
-  private async block(body: readonly Step[], onError: readonly Step[] | undefined, handling?: GoogleError): Promise<void> {
+  private async block(
+    body: readonly Step[],
+    onError: readonly Step[] | undefined,
+    handling?: GoogleError,
+  ): Promise<void> {
     try {
       await this.run(body, handling);
     } catch (error) {
@@ -61,8 +65,10 @@ export class Script {
       cursor.expect('=');
       return this.assign(name, cursor.rest());
     }
-    if (cursor.accept('RAISE USING MESSAGE =')) throw invalidQuery(String(await this.inline().evaluate(cursor.rest())));
-    if (cursor.accept('RAISE')) throw handling ?? invalidQuery('RAISE needs a message outside an exception handler');
+    if (cursor.accept('RAISE USING MESSAGE ='))
+      throw invalidQuery(String(await this.inline().evaluate(cursor.rest())));
+    if (cursor.accept('RAISE'))
+      throw handling ?? invalidQuery('RAISE needs a message outside an exception handler');
     const work = (child: Job): Promise<void> => execute(new Statement(this.session, child), tokens, this.sql);
     const child = await this.runChild(sourceOf(this.sql, tokens), work);
     this.session.job.result = child.result;

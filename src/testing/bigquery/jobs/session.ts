@@ -36,7 +36,10 @@ export class Session {
     readonly job: Job,
     private readonly method: string,
   ) {
-    this.scratch = { project: job.project, dataset: `_script${createHash('sha1').update(job.id).digest('hex')}` };
+    this.scratch = {
+      project: job.project,
+      dataset: `_script${createHash('sha1').update(job.id).digest('hex')}`,
+    };
   }
 
   cause(job: Job, reason: 'QUERY' | 'JOB'): Cause {
@@ -44,7 +47,9 @@ export class Session {
   }
 
   parameter(name: string): string {
-    const given = this.job.configuration.query?.queryParameters?.find((one) => one.name?.toLowerCase() === name.toLowerCase());
+    const given = this.job.configuration.query?.queryParameters?.find(
+      (one) => one.name?.toLowerCase() === name.toLowerCase(),
+    );
     const value = given ? parameterLiteral(given) : this.systemVariables.get(name.toLowerCase());
     if (value === undefined) throw invalidQuery(`Query parameter '${name}' not found`);
     return value;
@@ -66,7 +71,8 @@ export class Session {
   }
 
   tableNamedBy({ projectId, datasetId, tableId }: Partial<TableReference> = {}): TableRef {
-    if (!datasetId || !tableId) throw new GoogleError(400, 'A table reference needs a datasetId and a tableId');
+    if (!datasetId || !tableId)
+      throw new GoogleError(400, 'A table reference needs a datasetId and a tableId');
     return { ...this.datasetAt([projectId ?? '', datasetId]), table: tableId };
   }
 
@@ -74,7 +80,10 @@ export class Session {
   enter(ref: DatasetRef, location = this.machinery.datasets.get(ref).resource.location): void {
     if (ref.dataset === this.scratch.dataset || (this.job.location ??= location) === location) return;
     const dataset = legacyId({ project: ref.project, dataset: ref.dataset });
-    throw new GoogleError(404, `Not found: Dataset ${dataset} was not found in location ${this.job.location}`);
+    throw new GoogleError(
+      404,
+      `Not found: Dataset ${dataset} was not found in location ${this.job.location}`,
+    );
   }
 
   /** Creates the hidden dataset, which lasts for a day. */

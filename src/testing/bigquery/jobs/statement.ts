@@ -12,7 +12,15 @@ import { newScope, query } from '../googlesql/query';
 import type { Scope } from '../googlesql/scope';
 import { invalidQuery, split, type Token, tokenize, unsupported } from '../googlesql/syntax';
 import { isMember } from '../metadata/dataset-access';
-import { type Cause, datasetName, fieldsOf, legacyId, referenceTo, type Table, tableName } from '../metadata/model';
+import {
+  type Cause,
+  datasetName,
+  fieldsOf,
+  legacyId,
+  referenceTo,
+  type Table,
+  tableName,
+} from '../metadata/model';
 import { checkScanned, secureColumns, type SecuredColumns } from './column-security';
 import type { SchemaView } from './information-schema';
 import { billedBytes, type Job } from './job';
@@ -43,13 +51,18 @@ export class Statement {
     return newScope({
       table: (path) => this.relation(path, views),
       parameter: (name) => this.session.parameter(name),
-      variable: (name) => (views.length > 0 ? undefined : this.session.variables.get(name.toLowerCase())?.sql),
+      variable: (name) =>
+        views.length > 0 ? undefined : this.session.variables.get(name.toLowerCase())?.sql,
       now: this.machinery.cloud.clock.now(),
     });
   }
 
   require(permission: string, ref: TableRef | Omit<TableRef, 'table'>): void {
-    this.machinery.cloud.access.require(this.job.principal, permission, 'table' in ref ? tableName(ref) : datasetName(ref));
+    this.machinery.cloud.access.require(
+      this.job.principal,
+      permission,
+      'table' in ref ? tableName(ref) : datasetName(ref),
+    );
   }
 
   /** An existing table on which the caller holds the permissions. */
@@ -61,7 +74,8 @@ export class Statement {
 
   /** Notes that the statement writes a table's rows, and returns the engine's name for it. */
   writes(table: Table): string {
-    if (table.resource.type !== 'TABLE') throw invalidQuery(`${legacyId(table.ref)} is a ${table.resource.type} and cannot be written`);
+    if (table.resource.type !== 'TABLE')
+      throw invalidQuery(`${legacyId(table.ref)} is a ${table.resource.type} and cannot be written`);
     this.secure(table, true);
     return engineName(table.storage);
   }
@@ -71,18 +85,21 @@ export class Statement {
     const { cloud, engine, rowStore } = this.machinery;
     const { job } = this;
     // Others see a table as stale as it may be. A test that looks in should not have to wait.
-    for (const table of this.used) await rowStore.load(table, job.principal === ADMINISTRATOR ? Infinity : cloud.clock.now());
+    for (const table of this.used)
+      await rowStore.load(table, job.principal === ADMINISTRATOR ? Infinity : cloud.clock.now());
     for (const view of this.schemaViews) await view.load();
     if (this.refusals.length > 0) {
       const scanned = await scannedColumns(engine, sql);
-      for (const [table, refusals] of this.refusals) checkScanned(refusals, scanned.get(table.storage.id) ?? []);
+      for (const [table, refusals] of this.refusals)
+        checkScanned(refusals, scanned.get(table.storage.id) ?? []);
     }
     this.bill();
   }
 
   async run(sql: string): Promise<Result> {
     const { engine, schemaAnswers } = this.machinery;
-    const readsOnlySchema = this.used.size === 0 && this.schemaViews.length > 0 && !/getvariable|random|uuid/i.test(sql);
+    const readsOnlySchema =
+      this.used.size === 0 && this.schemaViews.length > 0 && !/getvariable|random|uuid/i.test(sql);
     if (!readsOnlySchema) return this.prepare(sql).then(() => engine.run(sql));
     let version = 0;
     for (const view of this.schemaViews) version = await view.load();
@@ -127,11 +144,16 @@ export class Statement {
       return view.relation;
     }
     const ref = this.session.tableAt(path, through?.project);
-    const isAuthorized = through && datasets.find(ref)?.authorized.some((entry) => isDeepStrictEqual(entry, { view: referenceTo(through) }));
+    const isAuthorized =
+      through &&
+      datasets
+        .find(ref)
+        ?.authorized.some((entry) => isDeepStrictEqual(entry, { view: referenceTo(through) }));
     const table = this.permitted(ref, ...(isAuthorized ? [] : ['bigquery.tables.getData']));
     const view = table.resource.view ?? (table.resource.materializedView as Table['resource']['view']);
     if (view) {
-      if (views.length === MAX_VIEW_DEPTH) throw invalidQuery('Too many levels of views, or a view that names itself');
+      if (views.length === MAX_VIEW_DEPTH)
+        throw invalidQuery('Too many levels of views, or a view that names itself');
       return `(${query(split(tokenize(view.query ?? ''), ';')[0] ?? [], this.scope([...views, ref]))})`;
     }
     if (table.resource.type === 'EXTERNAL') throw unsupported('reading external tables');
@@ -139,7 +161,8 @@ export class Statement {
   }
 
   private secure(table: Table, needsRaw: boolean): string {
-    if (fieldsOf(table).length === 0) throw invalidQuery(`Table ${legacyId(table.ref)} does not have a schema`);
+    if (fieldsOf(table).length === 0)
+      throw invalidQuery(`Table ${legacyId(table.ref)} does not have a schema`);
     const { columns, refusals } = secureColumns(this.machinery.tags, table, this.job.principal, needsRaw);
     this.used.add(table);
     if (refusals.size > 0) this.refusals.push([table, refusals]);
@@ -149,7 +172,11 @@ export class Statement {
   private rowFilter({ rowPolicies }: Table): string {
     const { principal } = this.job;
     if (rowPolicies.length === 0 || principal === ADMINISTRATOR) return 'TRUE';
-    const granted = rowPolicies.filter(({ grantees }) => grantees.some((member) => isMember(member, principal)));
-    return granted.map(({ filter }) => `(${expression(tokenize(filter), this.scope())})`).join(' OR ') || 'FALSE';
+    const granted = rowPolicies.filter(({ grantees }) =>
+      grantees.some((member) => isMember(member, principal)),
+    );
+    return (
+      granted.map(({ filter }) => `(${expression(tokenize(filter), this.scope())})`).join(' OR ') || 'FALSE'
+    );
   }
 }

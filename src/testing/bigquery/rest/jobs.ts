@@ -2,7 +2,15 @@ import { ADMINISTRATOR } from '../../core/cloud';
 import { GoogleError } from '../../core/google-error';
 import { type ApiRequest, pageOf } from '../../core/http';
 import { type TimestampFormat, toApiRow } from '../data/cells';
-import { type Configuration, dmlStatistics, type Job, jobReference, locationOf, type QueryConfiguration, toJobResource } from '../jobs/job';
+import {
+  type Configuration,
+  dmlStatistics,
+  type Job,
+  jobReference,
+  locationOf,
+  type QueryConfiguration,
+  toJobResource,
+} from '../jobs/job';
 import type { Jobs } from '../jobs/jobs';
 import { canonicalLocation } from '../metadata/model';
 import type { Warehouse } from '../warehouse';
@@ -42,7 +50,13 @@ export function serveJobs({ cloud }: Warehouse, jobs: Jobs): void {
 
   cloud.route('POST', `${PROJECT}/jobs`, async (request) => {
     const { configuration = {}, jobReference: { jobId: id, location } = {} } = request.json<JobResource>();
-    const job = await jobs.run({ ...caller(request), method: 'JobService.InsertJob', configuration, id, location });
+    const job = await jobs.run({
+      ...caller(request),
+      method: 'JobService.InsertJob',
+      configuration,
+      id,
+      location,
+    });
     if (job.error && configuration.dryRun) throw job.error;
     return toJobResource(job);
   });
@@ -77,7 +91,10 @@ export function serveJobs({ cloud }: Warehouse, jobs: Jobs): void {
     const latest = Number(request.query.get('maxCreationTime') ?? Infinity);
     const listed = jobs
       .all(project)
-      .filter((job) => (everyones || job.principal === principal) && job.created >= earliest && job.created <= latest)
+      .filter(
+        (job) =>
+          (everyones || job.principal === principal) && job.created >= earliest && job.created <= latest,
+      )
       .filter((job) => (job.parent?.id ?? null) === request.query.get('parentJobId'));
     return listReply(request, 'jobs', listed, (job) => ({ ...toJobResource(job), state: 'DONE' }));
   });
