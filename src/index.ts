@@ -41,5 +41,6 @@ export type {
   MaskingOptions,
   WarehouseGuardrailsProps,
 } from './constructs/warehouse-guardrails-props';
+export { readRegistry, type ReadRegistryOptions } from './registry-file';
 export type { BuiltInClass, Mask } from './rules/classes';
 export type { RegistryValue } from './rules/registry';
