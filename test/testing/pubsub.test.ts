@@ -157,3 +157,14 @@ test.each([
   const sandbox = await start(probe().scope);
   expect(await call(sandbox, 'POST', `${topic}:publish`, { body: { messages } })).toMatchObject({ status });
 });
+
+test("a topic's policy shows the stack's grants, and replacing it takes effect", async () => {
+  const sandbox = await start(probe().scope);
+  expect((await ok(sandbox, 'GET', `${TOPIC}:getIamPolicy`)).bindings).toEqual([
+    { role: 'roles/pubsub.publisher', members: [expect.stringContaining('@gcp-sa-logging.')] },
+  ]);
+  await ok(sandbox, 'POST', `${TOPIC}:setIamPolicy`, { body: { policy: { bindings: [] } } });
+  await sandbox.publish(event());
+  await sandbox.settle();
+  expect(sandbox.records).toEqual([]);
+});

@@ -4,7 +4,7 @@ import { GoogleError } from './google-error';
 import { type ApiRequest, Reply } from './http';
 import { TIME_HEADER } from './process-protocol';
 import { Routes } from './routes';
-import { isBlock } from './values';
+import { parseObject } from './values';
 import type { VirtualClock } from './virtual-clock';
 
 /** A call to one of the sandbox's APIs. */
@@ -100,11 +100,7 @@ function decodeSegment(segment: string): string {
 }
 
 function parseBody(body: Buffer): object {
-  try {
-    const parsed: unknown = JSON.parse(body.toString() || '{}');
-    if (isBlock(parsed)) return parsed;
-  } catch {
-    // Refused below, like JSON that is no object.
-  }
-  throw new GoogleError(400, 'Invalid JSON payload received', { reason: 'parseError' });
+  const parsed = parseObject(body.toString() || '{}');
+  if (!parsed) throw new GoogleError(400, 'Invalid JSON payload received', { reason: 'parseError' });
+  return parsed;
 }

@@ -41,3 +41,13 @@ export function textMap(parent: Block | undefined, name: string): Record<string,
   const map = block(parent, name) ?? {};
   return Object.fromEntries(Object.keys(map).map((key) => [key, text(map, key)]));
 }
+
+/** Undefined unless the text is a JSON object. */
+export function parseObject(json: string): Block | undefined {
+  try {
+    const parsed: unknown = JSON.parse(json);
+    return isBlock(parsed) ? parsed : undefined;
+  } catch {
+    return undefined;
+  }
+}

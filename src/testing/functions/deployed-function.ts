@@ -1,11 +1,11 @@
 import type { DecisionRecord } from '../../rules/records';
 import type { Block } from '../core/cloud';
 import type { RunningCloud } from '../core/start-cloud';
-import { block, isBlock, milliseconds, text, textMap } from '../core/values';
+import { block, milliseconds, parseObject, text, textMap } from '../core/values';
 import { regionalName } from '../stack/names';
 import type { Environments } from './environments';
 import { type HttpCall, Instance } from './instance';
-import { entryFields, parsed } from './output';
+import { entryFields } from './output';
 
 export interface Invocation extends HttpCall {
   /** The caller's `oidc_token` block. */
@@ -144,9 +144,9 @@ export class DeployedFunction {
   }
 
   private output(stream: string, line: string): void {
-    const json = parsed(line);
-    if (isBlock(json) && json.guardrails === 1) this.platform.onRecord(json as unknown as DecisionRecord);
-    this.log(stream, entryFields(line));
+    const json = parseObject(line);
+    if (json?.guardrails === 1) this.platform.onRecord(json as unknown as DecisionRecord);
+    this.log(stream, entryFields(line, json));
   }
 
   private log(id: string, fields: object): void {

@@ -1,6 +1,6 @@
 import { SETTINGS_VARIABLE } from '../../rules/settings';
-import type { Block, Resources } from '../core/cloud';
-import { block, blocks, text } from '../core/values';
+import type { Resources } from '../core/cloud';
+import { block, blocks, parseObject, text } from '../core/values';
 
 /** The class of each policy tag, from the settings that the stack gives its functions. */
 export function tagClasses(resources: Resources): ReadonlyMap<string, string> {
@@ -10,7 +10,7 @@ export function tagClasses(resources: Resources): ReadonlyMap<string, string> {
   const classes = resources
     .ofType('google_storage_bucket_object')
     .filter(({ values }) => uris.includes(`gs://${text(values, 'bucket')}/${text(values, 'name')}`))
-    .flatMap(({ values }) => blocks(block(parsed(text(values, 'content')), 'masking'), 'classes'));
+    .flatMap(({ values }) => blocks(block(parseObject(text(values, 'content')), 'masking'), 'classes'));
   return new Map(
     classes.flatMap((each) =>
       blocks(each, 'tags')
@@ -19,13 +19,4 @@ export function tagClasses(resources: Resources): ReadonlyMap<string, string> {
         .map((tag) => [tag, text(each, 'name')] as const),
     ),
   );
-}
-
-/** Broken settings are for the function to report. */
-function parsed(content: string): Block | undefined {
-  try {
-    return JSON.parse(content) as Block;
-  } catch {
-    return undefined;
-  }
 }
