@@ -1,8 +1,6 @@
-import { BigQuery } from '@google-cloud/bigquery';
 import { App, TerraformVariable } from 'cdktf';
 import { WarehouseGuardrails } from 'cdktf-warehouse-guardrails';
-import { PassThroughClient } from 'google-auth-library';
-import { newStack, PROJECT, REGION, useSandboxes } from '../support/sandbox';
+import { newStack, ok, PROJECT, REGION, useSandboxes } from '../support/sandbox';
 
 const start = useSandboxes();
 
@@ -19,15 +17,15 @@ function guardrails(props = {}, stack = newStack()) {
 
 /** Creates a table with an email column, and returns the class that the column ends up with. */
 async function classOfNewColumn(sandbox) {
-  const bigquery = new BigQuery({
-    projectId: PROJECT,
-    apiEndpoint: sandbox.url,
-    authClient: new PassThroughClient(),
+  const datasets = `/bigquery/v2/projects/${PROJECT}/datasets`;
+  await ok(sandbox, 'POST', datasets, {
+    body: { datasetReference: { datasetId: 'ods_shop' }, location: REGION },
   });
-  const [dataset] = await bigquery.createDataset('ods_shop', { location: REGION });
-  const [table] = await dataset.createTable('members', { schema: 'email:STRING' });
+  await ok(sandbox, 'POST', `${datasets}/ods_shop/tables`, {
+    body: { tableReference: { tableId: 'members' }, schema: { fields: [{ name: 'email', type: 'STRING' }] } },
+  });
   await sandbox.settle();
-  const [{ schema }] = await table.getMetadata();
+  const { schema } = await ok(sandbox, 'GET', `${datasets}/ods_shop/tables/members`);
   return sandbox.classOf(schema.fields[0].policyTags?.names[0]);
 }
 
