@@ -97,7 +97,7 @@ function isPhone(setting: Setting): boolean {
   }
   // As a number, `mobile` is more often a switch and `hp` a score.
   if (term.phrase === 'hp') return type === 'STRING';
-  if (type !== 'STRING' && term.phrase === 'mobile') return !owner && context.subject.kind === 'person';
+  if (type !== 'STRING' && term.phrase === 'mobile') return setting.subject.kind === 'person';
   return term.strength !== 'contextual' || isPersons(setting);
 }
 
