@@ -127,7 +127,9 @@ export class MaskingTaxonomy extends Construct {
         ) ?? [];
       if (existingTag === undefined && !coverAll) continue;
       const common = { ...placement(props), className: name, location, maskedReaders };
-      const masked = existingTag === undefined || (props.maskExistingTags && maskedReaders.length > 0);
+      const masked =
+        existingTag === undefined ||
+        (props.maskExistingTags && maskedReaders.length > 0 && !this.hasPolicy(existingTag));
       const tags = [
         new ClassTag(parent, name, {
           ...common,
@@ -165,6 +167,12 @@ export class MaskingTaxonomy extends Construct {
     });
     this.taxonomies.push(taxonomy);
     return taxonomy;
+  }
+
+  /** Classes may share an existing tag, and a tag takes each masking rule only once. */
+  private hasPolicy(tagName: string): boolean {
+    const wanted = expressionOf(this, tagName);
+    return this.tags.some((tag) => tag.dataPolicy && expressionOf(this, tag.tagName) === wanted);
   }
 
   private locationKey(location: string): string {

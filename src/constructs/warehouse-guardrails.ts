@@ -1,17 +1,21 @@
 import type { DataCatalogPolicyTagIamMember } from '@cdktf/provider-google/lib/data-catalog-policy-tag-iam-member';
 import { TerraformOutput } from 'cdktf';
-import { Construct } from 'constructs';
+import { Construct, type IConstruct } from 'constructs';
 import { type DeploymentManifest, MANIFEST_KIND } from '../rules/deployment';
+import type { TableRef } from '../rules/table';
 import { Backfill } from './backfill/backfill';
 import { backfillApis } from './backfill/backfill-settings';
 import { DeploymentBuckets } from './deployment-buckets';
 import { MaskingTaxonomy } from './masking-taxonomy';
 import type { GrantRawReadOptions } from './masking/raw-readers';
+import { SynthPlanner } from './masking/synth-planner';
+import { TableTagger } from './masking/table-tagger';
 import { ProjectApis } from './project-apis';
 import { StreamPath } from './stream/stream-path';
 import { enforcedPatterns } from './stream/warehouse-access';
 import { pathManifest } from './support/function-path';
 import { checkedName, placement } from './support/resource-props';
+import { ValidationError } from './support/validation';
 import { checkGuardrailsProps } from './warehouse-guardrails-checks';
 import type { WarehouseGuardrailsProps } from './warehouse-guardrails-props';
 
@@ -44,6 +48,8 @@ export class WarehouseGuardrails extends Construct {
   readonly backfill?: Backfill;
   /** The manifest through which the `guardrails` command finds the deployment. */
   readonly output: TerraformOutput;
+
+  private tagger?: TableTagger;
 
   constructor(scope: Construct, id: string, props: WarehouseGuardrailsProps) {
     super(scope, id);
@@ -112,6 +118,36 @@ export class WarehouseGuardrails extends Construct {
   /** Lets an IAM member see the real values of every class. Without `masking` there is nothing to grant. */
   grantRawRead(member: string, options?: GrantRawReadOptions): DataCatalogPolicyTagIamMember[] {
     return this.taxonomy?.grantRawRead(member, options) ?? [];
+  }
+
+  /**
+   * Writes tags into the schema of every `BigqueryTable` in a scope, such as a stack or the app, by the rules of the
+   * stream function. Those tables are protected from their first row, and an apply does not take their tags off.
+   * It acts at synth, so it also covers tables that are added after the call. Report mode writes none.
+   */
+  tagTables(scope: IConstruct): void {
+    const { stream } = this;
+    if (!stream || !this.taxonomy) {
+      throw new ValidationError(
+        this,
+        'masking',
+        undefined,
+        'Set it, or there are no tags for tagTables to write.',
+      );
+    }
+    this.tagger ??= new TableTagger(this, 'TableTagger', stream.settings().project, () => this.tagPlanner());
+    this.tagger.add(scope);
+  }
+
+  /** @internal */
+  tagPlanner(): SynthPlanner | undefined {
+    const settings = this.stream?.settings();
+    return settings?.masking && new SynthPlanner(this, settings, settings.masking);
+  }
+
+  /** @internal */
+  watches(ref: TableRef): boolean {
+    return this.tagPlanner()?.watches(ref) ?? false;
   }
 }
 

@@ -5,3 +5,4 @@ export type { UnverifiedFacts } from './core/unverified-facts';
 export type { Faults, RequestFault } from './faults';
 export type { Delivery } from './pubsub';
 export { Sandbox, type SandboxOptions } from './sandbox';
+export { snapshotOf } from './snapshot';

@@ -101,7 +101,7 @@ export function resolveClasses({
 export function checkReaderOptions(scope: IConstruct, prefix: string, options: ReaderOptions): void {
   checkEach(scope, `${prefix}rawReaders`, options.rawReaders, MEMBER);
   checkEach(scope, `${prefix}maskedReaders`, options.maskedReaders, MEMBER);
-  const owners = new Map<string, string>();
+  const accessByTag = new Map<string, string>();
   for (const [name, own] of Object.entries(options.classes ?? {})) {
     if (!CLASS_NAME.pattern.test(name)) {
       throw new ValidationError(scope, `a key of ${prefix}classes`, name, CLASS_NAME.fix);
@@ -126,10 +126,12 @@ export function checkReaderOptions(scope: IConstruct, prefix: string, options: R
           `A tag works only in its own location: give one in ${location}.`,
         );
       }
-      const owner = owners.get(tag);
-      if (owner)
-        throw new ValidationError(scope, prop, tag, `That is the tag of ${owner}: give each class its own.`);
-      owners.set(tag, name);
+      const access = JSON.stringify([own.mask, own.rawReaders, own.maskedReaders]);
+      if ((accessByTag.get(tag) ?? access) !== access) {
+        const fix = 'Classes that share a tag must have the same mask and readers.';
+        throw new ValidationError(scope, prop, tag, fix);
+      }
+      accessByTag.set(tag, access);
     }
   }
 }

@@ -1,7 +1,7 @@
 import { DefaultTokenResolver, Fn, StringConcat, Token, Tokenization } from 'cdktf';
 import type { IConstruct } from 'constructs';
 
-const STRING_TOKEN = /(\$\{TfToken\[[^\]]+\]\})/;
+export const STRING_TOKEN = /(\$\{TfToken\[[^\]]+\]\})/;
 
 /** Whether an element stands for a whole list that is known only at deploy time. */
 export function isListToken(element: string): boolean {

@@ -1,0 +1,55 @@
+import { TerraformResource, TerraformStack } from 'cdktf';
+import type { IConstruct } from 'constructs';
+import { shortHash } from '../support/naming';
+import { expressionOf, STRING_TOKEN } from '../support/tokens';
+
+const DATASET_REFERENCE = /^\$\{google_bigquery_dataset\.([\w-]+)\.(dataset_id|project|location)\}$/;
+const STAND_IN = 'tftoken';
+
+/** The arguments of a `BigqueryDataset`, as far as they were given. */
+export interface DatasetInputs extends TerraformResource {
+  readonly datasetIdInput?: string;
+  readonly projectInput?: string;
+  readonly locationInput?: string;
+}
+
+/** Looks through references to the app's own datasets, since rules need names and `dataset.datasetId` is a token. */
+export class KnownValues {
+  readonly datasets: readonly DatasetInputs[];
+
+  constructor(root: IConstruct) {
+    this.datasets = root.node.findAll().filter((node) => isResourceOf(node, 'google_bigquery_dataset'));
+  }
+
+  /** Any other token becomes a word that is the same wherever its expression is. */
+  of(scope: IConstruct, text: string): string {
+    if (!text.includes('{')) return text;
+    return text
+      .split(STRING_TOKEN)
+      .map((part, index) => (index % 2 === 0 ? part : this.ofToken(scope, part)))
+      .join('');
+  }
+
+  private ofToken(scope: IConstruct, token: string): string {
+    const expression = expressionOf(scope, token);
+    const [, id, attribute] = DATASET_REFERENCE.exec(expression) ?? [];
+    const candidates = this.datasets.filter((dataset) => dataset.friendlyUniqueId === id);
+    const dataset = candidates.find((each) => each.cdktfStack === TerraformStack.of(scope)) ?? candidates[0];
+    const input = {
+      dataset_id: dataset?.datasetIdInput,
+      project: dataset?.projectInput,
+      location: dataset?.locationInput,
+    }[attribute ?? ''];
+    return dataset && input !== undefined ? this.of(dataset, input) : STAND_IN + shortHash(expression);
+  }
+}
+
+/** Whether `KnownValues` found all of a value. */
+export function isKnown(value: string): boolean {
+  return !value.includes(STAND_IN);
+}
+
+/** By type name, so that it also holds when the app has two copies of the provider's package. */
+export function isResourceOf(node: IConstruct, type: string): node is TerraformResource {
+  return TerraformResource.isTerraformResource(node) && node.terraformResourceType === type;
+}
