@@ -7,6 +7,8 @@ import { type Clause, clausesOf, partsIn, relationsIn } from './walk';
 interface Verdict {
   readonly effect: 'unsupported' | 'full' | 'warning';
   readonly finding: Finding;
+  /** Snowflake's pages disagree on whether even a full refresh allows it. */
+  readonly disputed?: boolean;
 }
 
 const APPROXIMATE = words('APPROX_COUNT_DISTINCT APPROX_PERCENTILE APPROX_TOP_K HLL');
@@ -50,6 +52,9 @@ export function refreshSupport(query: Relation): RefreshSupport {
       )
       .map(({ position }) => full('SEQ', position, "FLATTEN's SEQ column")),
   ];
+  for (const { construct, position } of verdicts.filter((v) => v.disputed).map((v) => v.finding)) {
+ verdicts.push(warning(construct, position, `Snowflake's pages disagree on whether a full refresh allows ${construct}`));
+}
   const findings = (effect: Verdict['effect']): Finding[] => [
     ...new Map(
       verdicts.filter((v) => v.effect === effect).map((v) => [v.finding.message, v.finding]),
@@ -110,13 +115,12 @@ function judgeExpression(part: Expression, clause: Clause['name']): Verdict | un
   if (RANKS.has(name) && part.window?.sliding) return full(name, position, `${name} over a sliding frame`);
   if (CLOCK.has(name)) {
     const isFilter = clause === 'WHERE' || clause === 'HAVING' || clause === 'QUALIFY';
-    return isFilter ? undefined : full(name, position, `${name} outside WHERE, HAVING and QUALIFY`);
+    return isFilter ? undefined : { ...full(name, position, `${name} outside WHERE, HAVING and QUALIFY`), disputed: true };
   }
   if (APPROXIMATE.has(name) || CORTEX.test(name)) {
     return clause === 'SELECT' ? undefined : full(name, position, `${name} outside the select list`);
   }
-  if (name === 'ANY_VALUE')
-    return warning(name, position, "Snowflake's pages disagree on whether ANY_VALUE is allowed");
+  if (name === 'ANY_VALUE') return { ...full(name, position), disputed: true };
   if (!isUnknown(part)) return undefined;
   return warning(
     name,

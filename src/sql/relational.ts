@@ -6,6 +6,7 @@ export interface Column {
   readonly name: Name | undefined;
   /** Only a recursive CTE's columns are defined twice, which makes their definitions cyclic. */
   definition: Expression;
+  readonly renamedByStar?: boolean;
 }
 
 export type Expression =

@@ -7,12 +7,13 @@ import {
   type Table,
   type Values,
 } from '../relational';
+import { remember } from '../remember';
 import { Facts } from './facts';
 import { joinFacts } from './join';
 import { areDisjoint, Labels, literalSet } from './literals';
 import { selectFacts } from './select';
 import { applySummary, summarise, type Summary } from './summary';
-import { remember, Terms } from './terms';
+import { Terms } from './terms';
 
 /** Derives the facts of relations from the bottom up. */
 export class Derivation {

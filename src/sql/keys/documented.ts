@@ -8,8 +8,9 @@ export interface DocumentedKey {
 
 /** The keys that Snowflake's three rules name for the outermost SELECT. The caller still proves each. */
 export function documentedKeys(query: Relation, outputs: readonly Column[], terms: Terms): DocumentedKey[] {
+  if (query.kind === 'subset') return documentedKeys(query.input, outputs, terms);
   if (query.kind !== 'select') return [];
-  const byValue = new Map(outputs.toReversed().map((column) => [terms.spelling(column.definition), column]));
+  const byValue = new Map(outputs.filter((column) => !column.renamedByStar).reverse().map((column) => [terms.spelling(column.definition), column]));
   return candidatesOf(query).flatMap(({ values, reason }) => {
     const columns = values.flatMap((value) => byValue.get(terms.spelling(value)) ?? []);
     if (values.length === 0 || columns.length < values.length) return [];
@@ -18,12 +19,11 @@ export function documentedKeys(query: Relation, outputs: readonly Column[], term
 }
 
 function candidatesOf({
-  from,
-  grouping,
-  qualify,
+  from, grouping, qualify, columns: selected,
 }: Select): { values: readonly Expression[]; reason: string }[] {
-  const candidates = qualify
-    .flatMap(firstRowPartition)
+  // The documentation shows the window written out in QUALIFY, never an alias of it.
+  const usesAlias = (test: Expression): boolean => selected.some(({ definition }) => callTo(test, 'Eq')?.args.includes(definition));
+  const candidates = qualify.filter((test) => !usesAlias(test)).flatMap(firstRowPartition)
     .map((values) => ({ values, reason: 'the PARTITION BY columns of QUALIFY ROW_NUMBER() = 1' }));
   if (grouping?.construct === 'GROUP BY')
     candidates.push({ values: grouping.by, reason: 'the GROUP BY columns' });

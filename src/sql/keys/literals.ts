@@ -1,5 +1,5 @@
 import type { Column, Expression, Literal, Relation } from '../relational';
-import { remember } from './terms';
+import { remember } from '../remember';
 
 /** Values that differ here differ in the warehouse: no two spellings of one number, no trailing spaces. */
 function canonical({ type, text }: Literal): string | undefined {

@@ -1,5 +1,6 @@
 import { isPure, isUnknown } from '../functions';
 import { type Column, type Expression, operandsOf } from '../relational';
+import { remember } from '../remember';
 import type { Term } from './dependencies';
 
 /** Numbers values, so that two expressions share a term only if they are sure to be equal in every row. */
@@ -67,8 +68,3 @@ function labelOf(expression: Expression): unknown {
   }
 }
 
-export function remember<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
-  const value = cache.get(key) ?? compute();
-  cache.set(key, value);
-  return value;
-}

@@ -1,34 +1,13 @@
-import {
-  callTo,
-  type Column,
-  type Derived,
-  type Expression,
-  NULL,
-  type Opaque,
-  type OpaqueConstruct,
-  originOf,
-  reference,
-  type Relation,
-} from '../relational';
-import {
-  givenPath,
-  identifier,
-  mayBeArrayPath,
-  type Name,
-  nameFrom,
-  objectName,
-  stringIn,
-} from '../syntax/names';
+import type { Relation } from '../relational';
+import { givenPath, identifier, mayBeArrayPath, type Name, objectName, stringIn } from '../syntax/names';
 import { list, type Node, node, positionOf, understood, unsupported, variant } from '../syntax/tree';
 import type { Position } from '../types';
 import type { Context } from './context';
+import { derived, opaque } from './derived';
 import { resolveExpression } from './expression';
-import { argumentParts, functionName } from './function';
 import { lookUp, type Names } from './lookup';
-import { badName, columnOf, discoverInto, type Scope, type Source, sourceNamed } from './scope';
-
-const FLATTEN_PARAMETERS = ['INPUT', 'PATH', 'OUTER', 'RECURSIVE', 'MODE'];
-const ARRAY_FUNCTIONS = ['Array', 'ARRAY_AGG', 'ARRAY_CONSTRUCT', 'SPLIT', 'STRTOK_TO_ARRAY', 'TO_ARRAY'];
+import { type Scope, type Source, sourceNamed } from './scope';
+import { tableFunction, unnest } from './table-function';
 
 /** Resolves one table, subquery or table function. `names` holds the items to its left. */
 export function resolveFromItem(syntax: unknown, names: Names): Source {
@@ -107,25 +86,6 @@ function namedRelation(path: readonly Name[], context: Context, position: Positi
   return cte ? derived(cte(), context) : context.catalog.table(path, position);
 }
 
-/** One use of a query, with columns of its own. `renamed` gives the first of them other names. */
-export function derived(
-  query: Relation,
-  { budget }: Pick<Context, 'budget'>,
-  renamed: readonly Name[] = [],
-): Derived {
-  if (renamed.length > 0 && (query.discover || renamed.length > query.columns.length)) {
-    throw badName('The column list does not fit the columns that are known', query.position);
-  }
-  const columns = query.columns.map((column, i) =>
-    budget.column(renamed[i] ?? column.name, reference(column)),
-  );
-  const discover = discoverInto(columns, (name) => {
-    const column = columnOf(query, name);
-    return column && reference(column);
-  });
-  return { kind: 'derived', query, columns, discover: query.discover && discover, lateral: false };
-}
-
 export function columnList(alias: unknown, { dialect }: Context): Name[] {
   const { columns } = understood(alias, ['explicit', 'name', 'columns']);
   return list(columns).map((column) => identifier(dialect, node(column).name));
@@ -154,79 +114,3 @@ function sampled(input: Relation, { sample }: Node): Relation {
   };
 }
 
-/** Rows of unknown shape, any column of which may come from any column of the inputs. */
-export function opaque(
-  construct: OpaqueConstruct,
-  inputs: readonly Relation[],
-  position: Position | undefined,
-  args: readonly Expression[] = [],
-): Opaque {
-  const columns: Column[] = [];
-  const read = [...args, ...inputs.flatMap((input) => input.columns.map(reference))];
-  const discover = discoverInto(columns, () => ({ kind: 'opaque', inputs: read, hidden: true }));
-  return { kind: 'opaque', construct, inputs, columns, discover, position };
-}
-
-function unnest(
-  array: Expression,
-  alias: Name | undefined,
-  offsetName: Name | undefined,
-  { budget, catalog, dialect }: Context,
-  position: Position | undefined,
-): Source {
-  const value = budget.column(alias, { kind: 'either', options: [array] });
-  const field = (name: Name): Expression => ({ kind: 'field', base: reference(value), name: name.key });
-  const fieldNames = catalog.fieldsOf(array)?.map((text) => nameFrom(dialect, text));
-  const fields = fieldNames?.length ? fieldNames.map((name) => budget.column(name, field(name))) : [value];
-  const offset = offsetName ? [budget.column(offsetName, { kind: 'opaque', inputs: [], hidden: false })] : [];
-  const columns = [...new Set([value, ...fields, ...offset])];
-  const discover = fieldNames ? undefined : discoverInto(columns, field);
-  const keys = offsetName ? [offset] : [];
-  return {
-    path: alias ? [alias] : [],
-    relation: { kind: 'elements', construct: 'UNNEST', inputs: [array], keys, columns, discover, position },
-    columns: [...fields, ...offset],
-    value,
-  };
-}
-
-function tableFunction(name: unknown, args: unknown, names: Names): Relation {
-  const position = positionOf(name);
-  if (names.context.dialect !== 'snowflake' || functionName(name, names) !== 'FLATTEN') {
-    return opaque('table function', [], position, argumentValues(args, names));
-  }
-  const values = argumentValues(args, names);
-  const given = new Map(
-    list(args).map((arg, i) => [argumentParts(arg).name ?? FLATTEN_PARAMETERS[i], values[i]]),
-  );
-  const column = (text: string): Column =>
-    names.context.budget.column(nameFrom('snowflake', text), {
-      kind: 'opaque',
-      inputs: values,
-      hidden: false,
-    });
-  const [key, path, index] = [column('KEY'), column('PATH'), column('INDEX')];
-  const setting = (parameter: string, otherwise: string): string | undefined => {
-    const value = given.get(parameter);
-    if (!value) return otherwise;
-    return value.kind === 'literal' ? value.text.toUpperCase() : undefined;
-  };
-  // INDEX is NULL for the members of an object, and KEY for the elements of an array.
-  const isArray =
-    setting('MODE', 'BOTH') === 'ARRAY' || (setting('PATH', '') === '' && isArrayValue(given.get('INPUT')));
-  const topLevelKey = isArray ? [index] : setting('MODE', 'BOTH') === 'OBJECT' ? [key] : [key, index];
-  const keys = setting('RECURSIVE', 'FALSE') === 'FALSE' ? [topLevelKey, [path]] : [[path]];
-  const columns = [column('SEQ'), key, path, index, column('VALUE'), column('THIS')];
-  return { kind: 'elements', construct: 'FLATTEN', inputs: values, keys, columns, position };
-}
-
-function argumentValues(args: unknown, names: Names): Expression[] {
-  return list(args).map((arg) => resolveExpression(node(argumentParts(arg).value).Expr ?? arg, names));
-}
-
-function isArrayValue(value: Expression | undefined): boolean {
-  const origin = originOf(value ?? NULL);
-  return (
-    callTo(origin, ...ARRAY_FUNCTIONS) !== undefined || /"Array"/.test(callTo(origin, 'Cast')?.detail ?? '')
-  );
-}

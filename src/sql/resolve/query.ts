@@ -20,8 +20,9 @@ import {
 } from '../syntax/tree';
 import type { Dialect, Position } from '../types';
 import { type Catalog, ColumnBudget, type Context } from './context';
+import { derived } from './derived';
 import { resolveExpression } from './expression';
-import { columnList, derived } from './from-item';
+import { columnList } from './from-item';
 import { badName, columnNamed, discoverInto } from './scope';
 import { resolveSelect } from './select';
 

@@ -11,9 +11,9 @@ import {
   variant,
 } from '../syntax/tree';
 import type { Context } from './context';
+import { opaque } from './derived';
 import { implicitName, resolveCondition, resolveExpression } from './expression';
 import { type From, resolveFrom } from './from';
-import { opaque } from './from-item';
 import { resolveGrouping } from './grouping';
 import { fieldPath, type Names } from './lookup';
 import { applyOuterMarks } from './outer-marks';

@@ -56,7 +56,7 @@ export function expandStar(qualifier: unknown, syntax: unknown, names: Names): S
     columns: columns
       .filter((column) => !excluded.has(column) && fits(column.name))
       .map((column) =>
-        budget.column(renamed.get(column) ?? column.name, replaced.get(column) ?? column.definition),
+        ({ ...budget.column(renamed.get(column) ?? column.name, replaced.get(column) ?? column.definition), renamedByStar: renamed.has(column) }),
       ),
     rest: rest && { ...rest, define: (name) => (isNew(name) ? rest.define(name) : undefined) },
   };

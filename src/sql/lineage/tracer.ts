@@ -1,0 +1,131 @@
+import { isPure, words } from '../functions';
+import type { Call, Column, Expression } from '../relational';
+import { fieldCounter, fieldOf, HIDDEN, merge, NOTHING, originsOf, type Value } from './value';
+
+/** Counts, tests, ranks and sizes: their results hold none of their arguments' values. */
+const CARRIES_NOTHING = words(`
+  AllOp And AnyOp Between Eq Exists Gt GtEq ILike In IsDistinctFrom IsFalse IsNotDistinctFrom IsNotFalse IsNotNull
+  IsNotTrue IsNotUnknown IsNull IsTrue IsUnknown Like Lt LtEq Not NotBetween NotEq NotExists NotIn NotLike Or
+  Position
+  APPROX_COUNT_DISTINCT ARRAY_LENGTH BYTE_LENGTH CHARACTER_LENGTH CHAR_LENGTH CONTAINS_SUBSTR COUNT COUNTIF
+  CUME_DIST DENSE_RANK ENDS_WITH GROUPING HLL_COUNT.EXTRACT HLL_COUNT.MERGE INSTR IS_INF IS_NAN JSON_TYPE LENGTH
+  LOGICAL_AND LOGICAL_OR NTILE OCTET_LENGTH PERCENT_RANK RANK REGEXP_CONTAINS REGEXP_INSTR ROW_NUMBER SEARCH
+  STARTS_WITH STRPOS ST_CONTAINS ST_COVERS ST_DWITHIN ST_EQUALS ST_INTERSECTS ST_WITHIN`);
+
+/** Functions that return one of their arguments, or an array of them, with any struct intact. */
+const PICKS = words(`
+  Array Case StringConcat Subscript
+  ANY_VALUE ARRAY ARRAY_AGG ARRAY_CONCAT ARRAY_CONCAT_AGG ARRAY_FIRST ARRAY_LAST ARRAY_REVERSE COALESCE
+  FIRST_VALUE GREATEST IFERROR IFNULL LAST_VALUE LEAST MAX MIN NULLIFERROR`);
+
+/** The same, where only the arguments at these positions can be returned. */
+const PICKS_FROM = new Map<string, readonly number[]>([
+  ['ARRAY_SLICE', [0]],
+  ['IF', [1, 2]],
+  ['LAG', [0, 2]],
+  ['LEAD', [0, 2]],
+  ['MAX_BY', [0]],
+  ['MIN_BY', [0]],
+  ['NTH_VALUE', [0]],
+  ['NULLIF', [0]],
+]);
+
+type Stored = Extract<Expression, { kind: 'stored' }>;
+
+/** Works out which stored values an expression carries. */
+export class Tracer {
+  private values = new Map<Expression, Value>();
+  private readonly open = new Set<Column>();
+  /** What each column of a recursive CTE was last seen to carry. */
+  private readonly assumed = new Map<Column, Value>();
+  private grew = false;
+  private readonly countField = fieldCounter();
+
+  constructor(private readonly storedValue: (stored: Stored) => Value) {}
+
+  /** A recursive CTE passes values from column to column, so tracing repeats until nothing is added. */
+  trace(expression: Expression): Value {
+    for (;;) {
+      this.grew = false;
+      const value = this.valueOf(expression);
+      if (!this.grew) return value;
+      this.values = new Map();
+    }
+  }
+
+  private valueOf(expression: Expression): Value {
+    const value = this.values.get(expression) ?? this.compute(expression);
+    this.values.set(expression, value);
+    return value;
+  }
+
+  private compute(expression: Expression): Value {
+    switch (expression.kind) {
+      case 'literal':
+        return NOTHING;
+      case 'stored':
+        return this.storedValue(expression);
+      case 'column':
+        return this.ofColumn(expression.column);
+      case 'outer':
+        return this.valueOf(expression.value);
+      case 'field':
+        return fieldOf(this.valueOf(expression.base), expression.name);
+      case 'struct':
+        return { shape: 'struct', fields: expression.fields.map(({ name, value }) => ({ name, value: this.valueOf(value) })) };
+      case 'either':
+        return this.anyOf(expression.options);
+      case 'opaque': {
+        const origins = originsOf(...expression.inputs.map((input) => this.valueOf(input)));
+        return expression.hidden ? { shape: 'unknown', origins: origins.add(HIDDEN) } : { shape: 'scalar', origins };
+      }
+      case 'subquery': {
+        const { columns, asStruct, discover } = expression.query;
+        const fields = columns.map((column) => ({ name: column.name?.text, value: this.ofColumn(column) }));
+        const row: Value = { shape: 'struct', fields };
+        if (discover) return { shape: 'unknown', origins: originsOf(row).add(HIDDEN) };
+        return asStruct ? row : (fields[0]?.value ?? NOTHING);
+      }
+      case 'call':
+        return this.ofCall(expression);
+    }
+  }
+
+  private ofColumn(column: Column): Value {
+    if (this.open.has(column)) {
+      const assumed = this.assumed.get(column) ?? NOTHING;
+      this.assumed.set(column, assumed);
+      return assumed;
+    }
+    this.open.add(column);
+    const value = this.valueOf(column.definition);
+    this.open.delete(column);
+    const assumed = this.assumed.get(column);
+    if (assumed && this.weightOf(value) > this.weightOf(assumed)) {
+      this.assumed.set(column, value);
+      this.grew = true;
+    }
+    return value;
+  }
+
+  private weightOf(value: Value): number {
+    this.countField();
+    if (value.shape !== 'struct') return value.origins.size;
+    return value.fields.reduce((sum, field) => sum + this.weightOf(field.value), 0);
+  }
+
+  private anyOf(options: readonly Expression[]): Value {
+    return merge(options.map((option) => this.valueOf(option)), this.countField);
+  }
+
+  /** Any other function keeps what it is given. So does a hash: an address can be guessed from its hash. */
+  private ofCall(call: Call): Value {
+    const { name, args } = call;
+    if (CARRIES_NOTHING.has(name)) return NOTHING;
+    if (PICKS.has(name)) return this.anyOf(args);
+    const picked = PICKS_FROM.get(name);
+    if (picked) return this.anyOf(args.filter((_, index) => picked.includes(index)));
+    const isScalar = isPure(call) && !(name === 'Cast' && call.detail.includes('"Struct"'));
+    return { shape: isScalar ? 'scalar' : 'unknown', origins: originsOf(...args.map((arg) => this.valueOf(arg))) };
+  }
+}

@@ -1,0 +1,116 @@
+import { canonicalType, type Field, tableId, type TableRef, type TableResource } from '../../rules/table';
+import { unlessUnreadable, UnreadableSql } from '../finding';
+import type { Column, Expression, Relation } from '../relational';
+import { remember } from '../remember';
+import { ColumnBudget, type Context } from '../resolve/context';
+import { derived, opaque } from '../resolve/derived';
+import { resolveQuery, rootContext } from '../resolve/query';
+import { discoverInto } from '../resolve/scope';
+import { dotted, type Name, nameFrom } from '../syntax/names';
+import { readStatement } from '../syntax/read';
+import { node } from '../syntax/tree';
+import { Tracer } from './tracer';
+import { undeclared, UNTRACED, type Value } from './value';
+
+/** What completes a table's name: the job's project, and its default dataset if it has one. */
+export interface NameDefaults {
+  readonly project: string;
+  readonly defaultDataset?: { readonly project: string; readonly dataset: string };
+}
+
+/** Undefined for a name that is no stored table, such as a script's temporary table. */
+export function completeName(path: readonly string[], { project, defaultDataset }: NameDefaults): TableRef | undefined {
+  const [table, dataset] = path.toReversed();
+  if (table === undefined || dataset === '_SESSION' || path.includes('INFORMATION_SCHEMA')) return undefined;
+  if (dataset === undefined) return defaultDataset && { ...defaultDataset, table };
+  // A project of a domain, `example.com:app`, has a dot of its own.
+  return { project: path.slice(0, -2).join('.') || project, dataset, table };
+}
+
+/** The query of a view or a materialized view. */
+export function viewQuery({ view, materializedView }: TableResource): string | undefined {
+  const { query } = node(view ?? materializedView);
+  return typeof query === 'string' ? query : undefined;
+}
+
+/** The fetched tables and views, as the resolver and the tracer see them. */
+export class Warehouse {
+  private readonly budget = new ColumnBudget();
+  private readonly values = new Map<Expression, Value>();
+  private readonly views = new Map<string, Relation>();
+  private readonly shapes = this.tracer();
+
+  constructor(private readonly tables: ReadonlyMap<string, TableResource>) {}
+
+  /** One that has cached nothing of a recursive CTE from before it was complete. */
+  tracer(): Tracer {
+    return new Tracer((stored) => this.values.get(stored) ?? UNTRACED);
+  }
+
+  context(defaults: NameDefaults): Context {
+    const catalog = {
+      table: (path: readonly Name[]) => this.relation(path, defaults),
+      fieldsOf: (expression: Expression) => this.fieldsOf(expression),
+      freeName: { kind: 'opaque', inputs: [], hidden: true } as const,
+    };
+    return rootContext('bigquery', catalog, this.budget);
+  }
+
+  private fieldsOf(expression: Expression): string[] | undefined {
+    const value = this.shapes.trace(expression);
+    if (value.shape !== 'struct') return value.shape === 'scalar' ? [] : undefined;
+    const names = value.fields.map((field) => field.name);
+    return names.every((name) => name !== undefined) ? names : undefined;
+  }
+
+  private relation(path: readonly Name[], defaults: NameDefaults): Relation {
+    const parts = path.map((name) => name.text);
+    const ref = completeName(parts, defaults);
+    if (!ref) return opaque('table function', [], undefined);
+    const id = tableId(ref);
+    const resource = this.tables.get(id);
+    if (resource && viewQuery(resource) !== undefined) return derived(this.view(ref, resource), { budget: this.budget });
+
+    const stored = (column: string, value: Value): Expression => {
+      const expression = { kind: 'stored', table: { path: parts }, column } as const;
+      this.values.set(expression, value);
+      return expression;
+    };
+    const columns: Column[] = (resource?.schema?.fields ?? []).map((field) =>
+      this.budget.column(nameFrom('bigquery', field.name), stored(field.name, valueOfField(id, field.name, field))),
+    );
+    const guess = ({ text }: Name): Expression => stored(text, undeclared({ table: id, column: text }));
+    const discover = columns.length === 0 ? discoverInto(columns, guess) : undefined;
+    return { kind: 'table', label: dotted(path), columns, discover, keys: [], whyKeyless: 'has no key' };
+  }
+
+  private view(ref: TableRef, resource: TableResource): Relation {
+    const id = tableId(ref);
+    return remember(this.views, id, () => {
+      const unknown = opaque('table function', [], undefined);
+      // A view that reaches itself finds this.
+      this.views.set(id, unknown);
+      return unlessUnreadable(() => this.resolveView(ref, resource), () => unknown);
+    });
+  }
+
+  private resolveView({ project }: TableRef, resource: TableResource): Relation {
+    if (resource.view?.useLegacySql) throw new UnreadableSql('unsupported', 'legacy SQL', 'The view is in legacy SQL');
+    const syntax = node(readStatement('bigquery', viewQuery(resource) ?? '')).Query;
+    const query = resolveQuery(syntax, this.context({ project }));
+    // A view's column list shows only in its schema. A schema that has the query's names may just be stale.
+    const names = (resource.schema?.fields ?? []).map((field) => nameFrom('bigquery', field.name));
+    const hasColumnList = node(resource.view).useExplicitColumnNames === true || names.some(({ key }) => !query.columns.some(({ name }) => name?.key === key));
+    const fits = !query.discover && names.length === query.columns.length;
+    return hasColumnList && fits ? derived(query, { budget: this.budget }, names) : query;
+  }
+}
+
+function valueOfField(table: string, column: string, field: Field): Value {
+  if (canonicalType(field.type) !== 'STRUCT') return { shape: 'scalar', origins: new Set([{ table, column }]) };
+  const fields = (field.fields ?? []).map((inner) => ({
+    name: inner.name,
+    value: valueOfField(table, `${column}.${inner.name}`, inner),
+  }));
+  return { shape: 'struct', fields };
+}

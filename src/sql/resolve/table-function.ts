@@ -1,0 +1,77 @@
+import { callTo, type Column, type Expression, NULL, originOf, reference, type Relation } from '../relational';
+import { type Name, nameFrom } from '../syntax/names';
+import { list, node, positionOf } from '../syntax/tree';
+import type { Position } from '../types';
+import type { Context } from './context';
+import { opaque } from './derived';
+import { resolveExpression } from './expression';
+import { argumentParts, functionName } from './function';
+import type { Names } from './lookup';
+import { discoverInto, type Source } from './scope';
+
+const FLATTEN_PARAMETERS = ['INPUT', 'PATH', 'OUTER', 'RECURSIVE', 'MODE'];
+const ARRAY_FUNCTIONS = ['Array', 'ARRAY_AGG', 'ARRAY_CONSTRUCT', 'SPLIT', 'STRTOK_TO_ARRAY', 'TO_ARRAY'];
+
+export function unnest(
+  array: Expression,
+  alias: Name | undefined,
+  offsetName: Name | undefined,
+  { budget, catalog, dialect }: Context,
+  position: Position | undefined,
+): Source {
+  const value = budget.column(alias, { kind: 'either', options: [array] });
+  const field = (name: Name): Expression => ({ kind: 'field', base: reference(value), name: name.key });
+  const fieldNames = catalog.fieldsOf(array)?.map((text) => nameFrom(dialect, text));
+  const fields = fieldNames?.length ? fieldNames.map((name) => budget.column(name, field(name))) : [value];
+  const offset = offsetName ? [budget.column(offsetName, { kind: 'opaque', inputs: [], hidden: false })] : [];
+  const columns = [...new Set([value, ...fields, ...offset])];
+  const discover = fieldNames ? undefined : discoverInto(columns, field);
+  const keys = offsetName ? [offset] : [];
+  return {
+    path: alias ? [alias] : [],
+    relation: { kind: 'elements', construct: 'UNNEST', inputs: [array], keys, columns, discover, position },
+    columns: [...fields, ...offset],
+    value,
+  };
+}
+
+export function tableFunction(name: unknown, args: unknown, names: Names): Relation {
+  const position = positionOf(name);
+  if (names.context.dialect !== 'snowflake' || functionName(name, names) !== 'FLATTEN') {
+    return opaque('table function', [], position, argumentValues(args, names));
+  }
+  const values = argumentValues(args, names);
+  const given = new Map(
+    list(args).map((arg, i) => [argumentParts(arg).name ?? FLATTEN_PARAMETERS[i], values[i]]),
+  );
+  const column = (text: string): Column =>
+    names.context.budget.column(nameFrom('snowflake', text), {
+      kind: 'opaque',
+      inputs: values,
+      hidden: false,
+    });
+  const [key, path, index] = [column('KEY'), column('PATH'), column('INDEX')];
+  const setting = (parameter: string, otherwise: string): string | undefined => {
+    const value = given.get(parameter);
+    if (!value) return otherwise;
+    return value.kind === 'literal' ? value.text.toUpperCase() : undefined;
+  };
+  // INDEX is NULL for the members of an object, and KEY for the elements of an array.
+  const isArray =
+    setting('MODE', 'BOTH') === 'ARRAY' || (setting('PATH', '') === '' && isArrayValue(given.get('INPUT')));
+  const topLevelKey = isArray ? [index] : setting('MODE', 'BOTH') === 'OBJECT' ? [key] : [key, index];
+  const keys = setting('RECURSIVE', 'FALSE') === 'FALSE' ? [topLevelKey, [path]] : [[path]];
+  const columns = [column('SEQ'), key, path, index, column('VALUE'), column('THIS')];
+  return { kind: 'elements', construct: 'FLATTEN', inputs: values, keys, columns, position };
+}
+
+function argumentValues(args: unknown, names: Names): Expression[] {
+  return list(args).map((arg) => resolveExpression(node(argumentParts(arg).value).Expr ?? arg, names));
+}
+
+function isArrayValue(value: Expression | undefined): boolean {
+  const origin = originOf(value ?? NULL);
+  return (
+    callTo(origin, ...ARRAY_FUNCTIONS) !== undefined || /"Array"/.test(callTo(origin, 'Cast')?.detail ?? '')
+  );
+}
