@@ -31,16 +31,31 @@ export function register(program: Command): void {
     .command('keys')
     .description("show a query's unique keys, and whether Snowflake can refresh it incrementally")
     .argument('<file>', 'a file with one SELECT statement')
-    .addOption(new Option('--dialect <name>', 'the SQL dialect').choices(['snowflake', 'bigquery']).default('snowflake'))
-    .option('--tables <file>', 'JSON such as {"rides": {"columns": ["id"], "primaryKey": ["id"], "rely": true}}')
+    .addOption(
+      new Option('--dialect <name>', 'the SQL dialect')
+        .choices(['snowflake', 'bigquery'])
+        .default('snowflake'),
+    )
+    .option(
+      '--tables <file>',
+      'JSON such as {"rides": {"columns": ["id"], "primaryKey": ["id"], "rely": true}}',
+    )
     .option('--json', 'print the whole analysis as one line of JSON')
-    .addHelpText('after', examples('keys daily.sql', 'keys daily.sql --dialect bigquery --tables tables.json --json'))
+    .addHelpText(
+      'after',
+      examples('keys daily.sql', 'keys daily.sql --dialect bigquery --tables tables.json --json'),
+    )
     .action((file: string, { dialect, tables, json }: Options) => {
       const sql = readTextFile(file, MAX_SQL_MEBIBYTES);
       const analysis = analyzeQuery({ dialect, sql, tables: tables === undefined ? {} : readTables(tables) });
       if (json) printJsonLine(analysis);
       if (analysis.unreadable) throw new Error(`${file}: ${analysis.unreadable.message}`);
-      if (!json) process.stdout.write(describe(analysis, dialect).map((line) => `${printable(line)}\n`).join(''));
+      if (!json)
+        process.stdout.write(
+          describe(analysis, dialect)
+            .map((line) => `${printable(line)}\n`)
+            .join(''),
+        );
       if (analysis.keys.length === 0) exitWith(EXIT.finding);
     });
 }

@@ -53,8 +53,14 @@ export function refreshSupport(query: Relation): RefreshSupport {
       .map(({ position }) => full('SEQ', position, "FLATTEN's SEQ column")),
   ];
   for (const { construct, position } of verdicts.filter((v) => v.disputed).map((v) => v.finding)) {
- verdicts.push(warning(construct, position, `Snowflake's pages disagree on whether a full refresh allows ${construct}`));
-}
+    verdicts.push(
+      warning(
+        construct,
+        position,
+        `Snowflake's pages disagree on whether a full refresh allows ${construct}`,
+      ),
+    );
+  }
   const findings = (effect: Verdict['effect']): Finding[] => [
     ...new Map(
       verdicts.filter((v) => v.effect === effect).map((v) => [v.finding.message, v.finding]),
@@ -115,7 +121,9 @@ function judgeExpression(part: Expression, clause: Clause['name']): Verdict | un
   if (RANKS.has(name) && part.window?.sliding) return full(name, position, `${name} over a sliding frame`);
   if (CLOCK.has(name)) {
     const isFilter = clause === 'WHERE' || clause === 'HAVING' || clause === 'QUALIFY';
-    return isFilter ? undefined : { ...full(name, position, `${name} outside WHERE, HAVING and QUALIFY`), disputed: true };
+    return isFilter
+      ? undefined
+      : { ...full(name, position, `${name} outside WHERE, HAVING and QUALIFY`), disputed: true };
   }
   if (APPROXIMATE.has(name) || CORTEX.test(name)) {
     return clause === 'SELECT' ? undefined : full(name, position, `${name} outside the select list`);

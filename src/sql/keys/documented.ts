@@ -10,7 +10,12 @@ export interface DocumentedKey {
 export function documentedKeys(query: Relation, outputs: readonly Column[], terms: Terms): DocumentedKey[] {
   if (query.kind === 'subset') return documentedKeys(query.input, outputs, terms);
   if (query.kind !== 'select') return [];
-  const byValue = new Map(outputs.filter((column) => !column.renamedByStar).reverse().map((column) => [terms.spelling(column.definition), column]));
+  const byValue = new Map(
+    outputs
+      .filter((column) => !column.renamedByStar)
+      .reverse()
+      .map((column) => [terms.spelling(column.definition), column]),
+  );
   return candidatesOf(query).flatMap(({ values, reason }) => {
     const columns = values.flatMap((value) => byValue.get(terms.spelling(value)) ?? []);
     if (values.length === 0 || columns.length < values.length) return [];
@@ -19,11 +24,17 @@ export function documentedKeys(query: Relation, outputs: readonly Column[], term
 }
 
 function candidatesOf({
-  from, grouping, qualify, columns: selected,
+  from,
+  grouping,
+  qualify,
+  columns: selected,
 }: Select): { values: readonly Expression[]; reason: string }[] {
   // The documentation shows the window written out in QUALIFY, never an alias of it.
-  const usesAlias = (test: Expression): boolean => selected.some(({ definition }) => callTo(test, 'Eq')?.args.includes(definition));
-  const candidates = qualify.filter((test) => !usesAlias(test)).flatMap(firstRowPartition)
+  const usesAlias = (test: Expression): boolean =>
+    selected.some(({ definition }) => callTo(test, 'Eq')?.args.includes(definition));
+  const candidates = qualify
+    .filter((test) => !usesAlias(test))
+    .flatMap(firstRowPartition)
     .map((values) => ({ values, reason: 'the PARTITION BY columns of QUALIFY ROW_NUMBER() = 1' }));
   if (grouping?.construct === 'GROUP BY')
     candidates.push({ values: grouping.by, reason: 'the GROUP BY columns' });

@@ -67,4 +67,3 @@ function labelOf(expression: Expression): unknown {
       return undefined;
   }
 }
-

@@ -3,7 +3,16 @@ import { unlessUnreadable, type UnreadableCause, type UnreadableSql } from '../f
 import { namedTables } from '../syntax/named-tables';
 import { readStatement } from '../syntax/read';
 import type { Position } from '../types';
-import { type ColumnSource, fieldCounter, fieldOf, HIDDEN, NOTHING, type Origin, originsOf, type Value } from './value';
+import {
+  type ColumnSource,
+  fieldCounter,
+  fieldOf,
+  HIDDEN,
+  NOTHING,
+  type Origin,
+  originsOf,
+  type Value,
+} from './value';
 import { completeName, type NameDefaults, Warehouse } from './warehouse';
 import { writesOf } from './writes';
 
@@ -42,7 +51,9 @@ function unreadable({ reason, finding }: UnreadableSql): Unreadable {
 }
 
 /** The tables to fetch for `traceLineage`. For each that is a view, ask again with its query and its project. */
-export function tablesRead(statement: Statement): { readonly readable: true; readonly tables: TableRef[] } | Unreadable {
+export function tablesRead(
+  statement: Statement,
+): { readonly readable: true; readonly tables: TableRef[] } | Unreadable {
   return unlessUnreadable<ReturnType<typeof tablesRead>>(() => {
     const paths = namedTables('bigquery', readStatement('bigquery', statement.sql));
     const refs = paths.flatMap((path) => completeName(path, statement) ?? []);
@@ -56,7 +67,11 @@ export function traceLineage(input: LineageInput): Lineage | Unreadable {
     const { target } = input;
     const warehouse = new Warehouse(input.tables);
     const statement = readStatement('bigquery', input.sql);
-    const writes = writesOf(statement, warehouse.context(input), target?.map((field) => field.name));
+    const writes = writesOf(
+      statement,
+      warehouse.context(input),
+      target?.map((field) => field.name),
+    );
     const tracer = warehouse.tracer();
     const countField = fieldCounter();
     const leaves = writes.flatMap(({ path, value, positional }) => {
@@ -70,7 +85,10 @@ export function traceLineage(input: LineageInput): Lineage | Unreadable {
 
 type Leaf = readonly [path: string, origins: ReadonlySet<Origin>];
 
-function fieldAt(fields: readonly Field[], [name, ...rest]: readonly string[]): { path: string; field: Field } | undefined {
+function fieldAt(
+  fields: readonly Field[],
+  [name, ...rest]: readonly string[],
+): { path: string; field: Field } | undefined {
   const field = fields.find((candidate) => candidate.name.toLowerCase() === name?.toLowerCase());
   if (!field || rest.length === 0) return field && { path: field.name, field };
   const inner = fieldAt(field.fields ?? [], rest);
@@ -86,13 +104,17 @@ function leavesBySchema(path: string, field: Field, value: Value, positional: bo
     const named = value.fields.find((candidate) => candidate.name?.toLowerCase() === name.toLowerCase());
     return (positional ? (atIndex ?? named) : (named ?? atIndex))?.value ?? NOTHING;
   };
-  return inner.flatMap((child, index) => leavesBySchema(`${path}.${child.name}`, child, part(child, index), positional));
+  return inner.flatMap((child, index) =>
+    leavesBySchema(`${path}.${child.name}`, child, part(child, index), positional),
+  );
 }
 
 function leavesByShape(path: string, value: Value, countField: () => void): Leaf[] {
   countField();
   if (value.shape !== 'struct') return [[path, value.origins]];
-  return value.fields.flatMap((field, index) => leavesByShape(`${path}.${field.name ?? `_field_${index + 1}`}`, field.value, countField));
+  return value.fields.flatMap((field, index) =>
+    leavesByShape(`${path}.${field.name ?? `_field_${index + 1}`}`, field.value, countField),
+  );
 }
 
 function collect(leaves: readonly Leaf[]): Lineage {
@@ -101,7 +123,14 @@ function collect(leaves: readonly Leaf[]): Lineage {
   for (const [path, origins] of leaves) {
     for (const origin of origins) {
       if (origin === HIDDEN) untraced.add(path);
-      else sources.set(path, (sources.get(path) ?? new Map<string, ColumnSource>()).set(`${origin.table} ${origin.column}`, origin));
+      else
+        sources.set(
+          path,
+          (sources.get(path) ?? new Map<string, ColumnSource>()).set(
+            `${origin.table} ${origin.column}`,
+            origin,
+          ),
+        );
     }
   }
   const columns = new Map([...sources].map(([path, found]) => [path, [...found.values()]]));

@@ -72,12 +72,17 @@ export class Tracer {
       case 'field':
         return fieldOf(this.valueOf(expression.base), expression.name);
       case 'struct':
-        return { shape: 'struct', fields: expression.fields.map(({ name, value }) => ({ name, value: this.valueOf(value) })) };
+        return {
+          shape: 'struct',
+          fields: expression.fields.map(({ name, value }) => ({ name, value: this.valueOf(value) })),
+        };
       case 'either':
         return this.anyOf(expression.options);
       case 'opaque': {
         const origins = originsOf(...expression.inputs.map((input) => this.valueOf(input)));
-        return expression.hidden ? { shape: 'unknown', origins: origins.add(HIDDEN) } : { shape: 'scalar', origins };
+        return expression.hidden
+          ? { shape: 'unknown', origins: origins.add(HIDDEN) }
+          : { shape: 'scalar', origins };
       }
       case 'subquery': {
         const { columns, asStruct, discover } = expression.query;
@@ -115,7 +120,10 @@ export class Tracer {
   }
 
   private anyOf(options: readonly Expression[]): Value {
-    return merge(options.map((option) => this.valueOf(option)), this.countField);
+    return merge(
+      options.map((option) => this.valueOf(option)),
+      this.countField,
+    );
   }
 
   /** Any other function keeps what it is given. So does a hash: an address can be guessed from its hash. */
@@ -126,6 +134,9 @@ export class Tracer {
     const picked = PICKS_FROM.get(name);
     if (picked) return this.anyOf(args.filter((_, index) => picked.includes(index)));
     const isScalar = isPure(call) && !(name === 'Cast' && call.detail.includes('"Struct"'));
-    return { shape: isScalar ? 'scalar' : 'unknown', origins: originsOf(...args.map((arg) => this.valueOf(arg))) };
+    return {
+      shape: isScalar ? 'scalar' : 'unknown',
+      origins: originsOf(...args.map((arg) => this.valueOf(arg))),
+    };
   }
 }

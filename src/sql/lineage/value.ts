@@ -38,12 +38,15 @@ const MAX_FIELDS = 100_000;
 export function fieldCounter(): () => void {
   let count = 0;
   return () => {
-    if (++count > MAX_FIELDS) throw new UnreadableSql('limit', 'columns', 'The SQL builds too many struct fields');
+    if (++count > MAX_FIELDS)
+      throw new UnreadableSql('limit', 'columns', 'The SQL builds too many struct fields');
   };
 }
 
 export function originsOf(...values: readonly Value[]): Set<Origin> {
-  const all = reachable(values, (value) => (value.shape === 'struct' ? value.fields.map((field) => field.value) : []));
+  const all = reachable(values, (value) =>
+    value.shape === 'struct' ? value.fields.map((field) => field.value) : [],
+  );
   return new Set(all.flatMap((value) => (value.shape === 'struct' ? [] : [...value.origins])));
 }
 
@@ -66,12 +69,20 @@ export function merge(values: readonly Value[], countField: () => void): Value {
   const structs = values.filter((value) => value.shape === 'struct');
   const [first] = structs;
   if (!first || structs.some(({ fields }) => fields.length !== first.fields.length)) {
-    return { shape: values.every(({ shape }) => shape === 'scalar') ? 'scalar' : 'unknown', origins: originsOf(...values) };
+    return {
+      shape: values.every(({ shape }) => shape === 'scalar') ? 'scalar' : 'unknown',
+      origins: originsOf(...values),
+    };
   }
   const fields = first.fields.map((_, index): ValueField => {
     countField();
-    const aligned = values.map((value) => (value.shape === 'struct' ? (value.fields[index]?.value ?? NOTHING) : value));
-    return { name: structs.map((struct) => struct.fields[index]?.name).find(Boolean), value: merge(aligned, countField) };
+    const aligned = values.map((value) =>
+      value.shape === 'struct' ? (value.fields[index]?.value ?? NOTHING) : value,
+    );
+    return {
+      name: structs.map((struct) => struct.fields[index]?.name).find(Boolean),
+      value: merge(aligned, countField),
+    };
   });
   return { shape: 'struct', fields };
 }

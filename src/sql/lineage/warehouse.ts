@@ -19,7 +19,10 @@ export interface NameDefaults {
 }
 
 /** Undefined for a name that is no stored table, such as a script's temporary table. */
-export function completeName(path: readonly string[], { project, defaultDataset }: NameDefaults): TableRef | undefined {
+export function completeName(
+  path: readonly string[],
+  { project, defaultDataset }: NameDefaults,
+): TableRef | undefined {
   const [table, dataset] = path.toReversed();
   if (table === undefined || dataset === '_SESSION' || path.includes('INFORMATION_SCHEMA')) return undefined;
   if (dataset === undefined) return defaultDataset && { ...defaultDataset, table };
@@ -69,7 +72,8 @@ export class Warehouse {
     if (!ref) return opaque('table function', [], undefined);
     const id = tableId(ref);
     const resource = this.tables.get(id);
-    if (resource && viewQuery(resource) !== undefined) return derived(this.view(ref, resource), { budget: this.budget });
+    if (resource && viewQuery(resource) !== undefined)
+      return derived(this.view(ref, resource), { budget: this.budget });
 
     const stored = (column: string, value: Value): Expression => {
       const expression = { kind: 'stored', table: { path: parts }, column } as const;
@@ -77,7 +81,10 @@ export class Warehouse {
       return expression;
     };
     const columns: Column[] = (resource?.schema?.fields ?? []).map((field) =>
-      this.budget.column(nameFrom('bigquery', field.name), stored(field.name, valueOfField(id, field.name, field))),
+      this.budget.column(
+        nameFrom('bigquery', field.name),
+        stored(field.name, valueOfField(id, field.name, field)),
+      ),
     );
     const guess = ({ text }: Name): Expression => stored(text, undeclared({ table: id, column: text }));
     const discover = columns.length === 0 ? discoverInto(columns, guess) : undefined;
@@ -90,24 +97,31 @@ export class Warehouse {
       const unknown = opaque('table function', [], undefined);
       // A view that reaches itself finds this.
       this.views.set(id, unknown);
-      return unlessUnreadable(() => this.resolveView(ref, resource), () => unknown);
+      return unlessUnreadable(
+        () => this.resolveView(ref, resource),
+        () => unknown,
+      );
     });
   }
 
   private resolveView({ project }: TableRef, resource: TableResource): Relation {
-    if (resource.view?.useLegacySql) throw new UnreadableSql('unsupported', 'legacy SQL', 'The view is in legacy SQL');
+    if (resource.view?.useLegacySql)
+      throw new UnreadableSql('unsupported', 'legacy SQL', 'The view is in legacy SQL');
     const syntax = node(readStatement('bigquery', viewQuery(resource) ?? '')).Query;
     const query = resolveQuery(syntax, this.context({ project }));
     // A view's column list shows only in its schema. A schema that has the query's names may just be stale.
     const names = (resource.schema?.fields ?? []).map((field) => nameFrom('bigquery', field.name));
-    const hasColumnList = node(resource.view).useExplicitColumnNames === true || names.some(({ key }) => !query.columns.some(({ name }) => name?.key === key));
+    const hasColumnList =
+      node(resource.view).useExplicitColumnNames === true ||
+      names.some(({ key }) => !query.columns.some(({ name }) => name?.key === key));
     const fits = !query.discover && names.length === query.columns.length;
     return hasColumnList && fits ? derived(query, { budget: this.budget }, names) : query;
   }
 }
 
 function valueOfField(table: string, column: string, field: Field): Value {
-  if (canonicalType(field.type) !== 'STRUCT') return { shape: 'scalar', origins: new Set([{ table, column }]) };
+  if (canonicalType(field.type) !== 'STRUCT')
+    return { shape: 'scalar', origins: new Set([{ table, column }]) };
   const fields = (field.fields ?? []).map((inner) => ({
     name: inner.name,
     value: valueOfField(table, `${column}.${inner.name}`, inner),

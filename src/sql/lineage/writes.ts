@@ -17,7 +17,11 @@ export interface Write {
 }
 
 /** `target` has the names of the written table's top-level columns, if they are known. */
-export function writesOf(statement: unknown, context: Context, target: readonly string[] | undefined): Write[] {
+export function writesOf(
+  statement: unknown,
+  context: Context,
+  target: readonly string[] | undefined,
+): Write[] {
   const [tag, content] = variant(statement);
   const struct = node(content);
   switch (tag) {
@@ -54,7 +58,11 @@ function byName(query: Relation, target: readonly string[] | undefined): Write[]
     if (!name) return `f${earlier}_`;
     return earlier === 0 ? name.text : `${name.text}_${earlier}`;
   };
-  return query.columns.map((column) => ({ path: [storedName(column)], value: reference(column), positional: false }));
+  return query.columns.map((column) => ({
+    path: [storedName(column)],
+    value: reference(column),
+    positional: false,
+  }));
 }
 
 function valuesOf(query: Relation): Expression[] {
@@ -73,7 +81,10 @@ function columnList({ columns }: Node): string[] | undefined {
 }
 
 function namesOver(from: readonly unknown[], context: Context): Names {
-  return { context, scope: resolveFrom(from, context)?.scope ?? { sources: [], columns: [], outer: undefined } };
+  return {
+    context,
+    scope: resolveFrom(from, context)?.scope ?? { sources: [], columns: [], outer: undefined },
+  };
 }
 
 function assignments(syntax: unknown, names: Names): Write[] {
@@ -81,7 +92,8 @@ function assignments(syntax: unknown, names: Names): Write[] {
     const { target, value } = node(assignment);
     const path = objectName('bigquery', node(target).ColumnName);
     if (path.length === 0) throw unsupported('this form of SET', assignment);
-    const isQualified = path.length > 1 && sourceNamed(names.scope, path.slice(0, 1)) === names.scope.sources[0];
+    const isQualified =
+      path.length > 1 && sourceNamed(names.scope, path.slice(0, 1)) === names.scope.sources[0];
     return {
       path: path.slice(isQualified ? 1 : 0).map((name) => name.text),
       value: resolveExpression(value, names),
@@ -90,18 +102,33 @@ function assignments(syntax: unknown, names: Names): Write[] {
   });
 }
 
-function mergeWrites(merge: Node, clause: Node, context: Context, target: readonly string[] | undefined): Write[] {
+function mergeWrites(
+  merge: Node,
+  clause: Node,
+  context: Context,
+  target: readonly string[] | undefined,
+): Write[] {
   const [action, content] = variant(clause.action);
   const [form, body] = variant(node(content).kind);
   const [table, source] = [{ relation: merge.table }, { relation: merge.source }];
   if (action === 'Delete') return [];
   if (form === 'Set') {
-    return assignments(body, namesOver(clause.clause_kind === 'Matched' ? [table, source] : [table], context));
+    return assignments(
+      body,
+      namesOver(clause.clause_kind === 'Matched' ? [table, source] : [table], context),
+    );
   }
   const names = namesOver([source], context);
   const columns = columnList(node(content)) ?? target;
-  if (form === 'Row') return inOrder(names.scope.sources.flatMap(({ relation }) => valuesOf(relation)), columns);
+  if (form === 'Row')
+    return inOrder(
+      names.scope.sources.flatMap(({ relation }) => valuesOf(relation)),
+      columns,
+    );
   if (form !== 'Values') throw unsupported(`${action} ${form}`, clause);
   const cells = list(node(list(node(body).rows)[0]).content);
-  return inOrder(cells.map((cell) => resolveExpression(cell, names)), columns);
+  return inOrder(
+    cells.map((cell) => resolveExpression(cell, names)),
+    columns,
+  );
 }

@@ -1,4 +1,12 @@
-import { type Column, type Derived, type Expression, type Opaque, type OpaqueConstruct, reference, type Relation } from '../relational';
+import {
+  type Column,
+  type Derived,
+  type Expression,
+  type Opaque,
+  type OpaqueConstruct,
+  reference,
+  type Relation,
+} from '../relational';
 import type { Name } from '../syntax/names';
 import type { Position } from '../types';
 import type { Context } from './context';
@@ -35,4 +43,3 @@ export function opaque(
   const discover = discoverInto(columns, () => ({ kind: 'opaque', inputs: read, hidden: true }));
   return { kind: 'opaque', construct, inputs, columns, discover, position };
 }
-

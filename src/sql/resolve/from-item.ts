@@ -113,4 +113,3 @@ function sampled(input: Relation, { sample }: Node): Relation {
     position: positionOf(sample),
   };
 }
-

@@ -55,9 +55,10 @@ export function expandStar(qualifier: unknown, syntax: unknown, names: Names): S
   return {
     columns: columns
       .filter((column) => !excluded.has(column) && fits(column.name))
-      .map((column) =>
-        ({ ...budget.column(renamed.get(column) ?? column.name, replaced.get(column) ?? column.definition), renamedByStar: renamed.has(column) }),
-      ),
+      .map((column) => ({
+        ...budget.column(renamed.get(column) ?? column.name, replaced.get(column) ?? column.definition),
+        renamedByStar: renamed.has(column),
+      })),
     rest: rest && { ...rest, define: (name) => (isNew(name) ? rest.define(name) : undefined) },
   };
 }

@@ -1,4 +1,12 @@
-import { callTo, type Column, type Expression, NULL, originOf, reference, type Relation } from '../relational';
+import {
+  callTo,
+  type Column,
+  type Expression,
+  NULL,
+  originOf,
+  reference,
+  type Relation,
+} from '../relational';
 import { type Name, nameFrom } from '../syntax/names';
 import { list, node, positionOf } from '../syntax/tree';
 import type { Position } from '../types';
