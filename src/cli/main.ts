@@ -11,7 +11,10 @@ interface CommandModule {
 }
 
 /** Only the command that runs is loaded, so that none pays for another's libraries. */
-const COMMANDS = new Map<string, () => Promise<CommandModule>>([['scan', () => import('./scan/command.js')]]);
+const COMMANDS = new Map<string, () => Promise<CommandModule>>([
+  ['scan', () => import('./scan/command.js')],
+  ['keys', () => import('./keys.js')],
+]);
 
 const EXIT_CODES = `
 Exit codes:
