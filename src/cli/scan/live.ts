@@ -62,7 +62,9 @@ export async function* liveTables(
   const tables = new BigQueryTables(new GoogleApi(), scope.project);
   const refs = await listTables(tables, scope, mustMatch);
   const format = '{bar} {value}/{total} tables, {eta_formatted} left';
-  const bar = progress ? new SingleBar({ format, clearOnComplete: true }, Presets.shades_classic) : undefined;
+  const bar = progress
+    ? new SingleBar({ format, clearOnComplete: true, linewrap: true }, Presets.shades_classic)
+    : undefined;
   const limit = pLimit(READS_AT_ONCE);
   const failures: [error: unknown, table: string][] = [];
   const read = async (ref: TableRef): Promise<ScannedTable[]> => {
