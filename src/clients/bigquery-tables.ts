@@ -62,7 +62,8 @@ export class BigQueryTables {
    */
   patchSchema(ref: TableRef, etag: string | undefined, fields: readonly Field[]): Promise<TableResource> {
     const table = this.table(ref);
-    table.interceptors.push({
+    // On the dataset, to run after the interceptors that turn the etag into If-Match.
+    table.dataset.interceptors.push({
       // Sent as text, because the library rewrites `{{projectId}}` inside a JSON body, descriptions included.
       request: ({ json, ...request }) => ({
         ...(request as { uri: string }),
