@@ -23,6 +23,8 @@ export type {
   FunctionServiceAccounts,
   GuardrailFunctionProps,
 } from './constructs/guardrail-function-props';
+export { IncrementalTable } from './constructs/incremental-table';
+export type { ColumnSchema, IncrementalTableProps, SourceTable } from './constructs/incremental-table-props';
 export { MaskingTaxonomy, type MaskingTaxonomyProps } from './constructs/masking-taxonomy';
 export type { ClassTag } from './constructs/masking/class-tag';
 export type { ClassOptions, ReaderOptions } from './constructs/masking/masking-options';

@@ -1,8 +1,10 @@
 import { App } from 'cdktf';
 import { DevStack } from './dev';
+import { IncrementalStack } from './incremental';
 import { ProdStack } from './prod';
 
 const app = new App();
 new DevStack(app, 'dev');
-new ProdStack(app, 'prod');
+const prod = new ProdStack(app, 'prod');
+new IncrementalStack(app, 'incremental', prod.guardrails);
 app.synth();

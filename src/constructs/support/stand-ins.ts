@@ -1,8 +1,6 @@
 import type { IConstruct } from 'constructs';
 import { shortHash } from './naming';
-import { expressionOf } from './tokens';
-
-const TOKEN = /(\$\{TfToken\[[^\]]+\]\})/;
+import { expressionOf, STRING_TOKEN } from './tokens';
 
 /** Rewrites the tokens of a string, and the text between them. */
 export function mapParts(
@@ -13,7 +11,7 @@ export function mapParts(
   }: Partial<Record<'text' | 'token', (part: string) => string>>,
 ): string {
   return value
-    .split(TOKEN)
+    .split(STRING_TOKEN)
     .map((part, index) => (index % 2 === 0 ? text(part) : token(part)))
     .join('');
 }

@@ -1,0 +1,154 @@
+import { DataCatalogPolicyTagIamMember } from '@cdktf/provider-google/lib/data-catalog-policy-tag-iam-member';
+import { Annotations, type TerraformResource } from 'cdktf';
+import type { Construct } from 'constructs';
+import { BUILT_IN_CLASSES } from '../../rules/classes';
+import { foldName } from '../../rules/glob';
+import { type Field, leavesOf, type TableRef, type TableResource } from '../../rules/table';
+import { type ColumnPlan, isSettled, type KnownTag } from '../../rules/tag-plan';
+import type { IncrementalTableProps } from '../incremental-table-props';
+import type { SynthPlanner } from '../masking/synth-planner';
+import { idFor } from '../support/naming';
+import { distinct, isToken } from '../support/tokens';
+import { ValidationError } from '../support/validation';
+import { WarehouseGuardrails } from '../warehouse-guardrails';
+import type { Layout } from './checks';
+import type { Flow, TableQuery } from './table-query';
+
+/** A column of the table, or one that flows into it, with what the tag rules say of it. */
+interface Judged {
+  /** The leaf of the table. */
+  readonly leaf: string;
+  readonly table: TableRef;
+  readonly column: ColumnPlan;
+}
+
+/** Tags an `IncrementalTable` at synth, and sees to it that its identity reads raw values. */
+export class TableMasking {
+  private readonly target: TableRef;
+  private readonly resource: TableResource;
+  private readonly flows: readonly Flow[] | undefined;
+  /** That of the guardrails that were passed. */
+  private readonly planner: SynthPlanner | undefined;
+
+  constructor(
+    private readonly scope: Construct,
+    private readonly props: IncrementalTableProps,
+    private readonly query: TableQuery,
+    private readonly schema: readonly Field[],
+    { timePartitioning, clustering }: Layout,
+  ) {
+    const { project, dataset, table } = props;
+    this.target = { project, dataset, table };
+    this.resource = {
+      schema: { fields: schema },
+      timePartitioning,
+      clustering: { fields: clustering },
+    };
+    this.flows = query.flows();
+    this.planner = props.guardrails?.tagPlanner();
+  }
+
+  /** The schema with tags by name, registry and lineage. */
+  taggedSchema(): readonly Field[] {
+    const { planner } = this;
+    if (planner?.modeOf(this.target) !== 'enforce') return this.schema;
+    const warn = (message: string): void => Annotations.of(this.scope).addWarning(message);
+    if (!this.flows) warn('The query could not be traced, so columns are tagged by name and registry only.');
+
+    const inherited = new Map<string, KnownTag>();
+    for (const { leaf, table, column } of this.judgeSources(planner).sort(leastSensitiveFirst)) {
+      const reason = `it carries ${table.dataset}.${table.table}.${column.path}`;
+      if (column.after) inherited.set(foldName(leaf), { tag: column.after, reason });
+      else if (column.action === 'error') warn(`${leaf} is not tagged: ${reason}, and ${column.reason}`);
+    }
+    const { columns, fields } = planner.plan(this.target, this.locate(planner, this.resource), { inherited });
+    for (const column of columns)
+      if (!isSettled(column) && !column.after) warn(`${column.path} is not tagged: ${column.reason}`);
+    return fields ?? this.schema;
+  }
+
+  /** In report mode too, so that the switch to enforcing breaks no run. */
+  grantRawRead(member: string): TerraformResource[] {
+    const { scope, props } = this;
+    const { provider, guardrails } = props;
+    const declared = leavesOf([...this.schema, ...this.query.sourceFields()]).flatMap(({ tag }) => tag ?? []);
+    const role = 'roles/datacatalog.categoryFineGrainedReader';
+    return [
+      ...(guardrails?.grantRawRead(member, { scope, provider }) ?? []),
+      ...distinct(scope, declared)
+        .filter((tag) => !this.planner?.catalog.classOf(tag))
+        .map(
+          (policyTag) =>
+            new DataCatalogPolicyTagIamMember(scope, `Raw-${idFor(scope, policyTag)}`, {
+              provider,
+              policyTag,
+              role,
+              member,
+            }),
+        ),
+    ];
+  }
+
+  /** Runs at synth, against every deployment in the app: the one that masks may not be the one that was passed. */
+  checkReadable(member: string, key: readonly string[]): void {
+    for (const guardrails of this.scope.node.root.node.findAll()) {
+      if (!(guardrails instanceof WarehouseGuardrails)) continue;
+      const planner = guardrails.tagPlanner();
+      if (!planner) continue;
+      const own = planner.plan(this.target, this.locate(planner, this.resource)).columns;
+      const masked = [
+        ...this.judgeSources(planner),
+        ...own.map((column) => ({ leaf: column.path, table: this.target, column })),
+      ].filter(
+        ({ table, column }) =>
+          column.after &&
+          column.class &&
+          planner.watches(table) &&
+          planner.modeOf(table) === 'enforce' &&
+          !guardrails.taxonomy?.isRawReader(member, column.class),
+      );
+
+      const fix = `Pass it as guardrails, or call its grantRawRead with this table's identity.member.`;
+      const inKey = masked.find(({ leaf }) =>
+        key.some((name) => leaf === name || leaf.startsWith(`${name}.`)),
+      );
+      if (inKey) {
+        const problem = `${guardrails.node.path} masks ${inKey.leaf} for this table's identity, so rows would merge on masked keys.`;
+        throw new ValidationError(this.scope, 'key', key, `${problem} ${fix}`);
+      }
+      const leaves = [...new Set(masked.map(({ leaf }) => leaf))].join(', ');
+      if (leaves) {
+        Annotations.of(this.scope).addWarning(
+          `${guardrails.node.path} masks ${leaves} for this table's identity, so runs will fail or store masked values. ${fix}`,
+        );
+      }
+    }
+  }
+
+  /** Tokens cannot be compared, so with one the table is taken to be where the deployment's only tags are. */
+  private locate({ locations }: SynthPlanner, resource: TableResource): TableResource {
+    const { location } = this.props;
+    const unknown = locations.length === 1 && [location, ...locations].some(isToken);
+    return { ...resource, location: unknown ? locations[0] : location };
+  }
+
+  private judgeSources(planner: SynthPlanner): Judged[] {
+    return (this.flows ?? []).flatMap(({ table, fields, edges }) => {
+      const { columns } = planner.plan(table, this.locate(planner, { schema: { fields } }));
+      const byPath = new Map(columns.map((column) => [foldName(column.path), column]));
+      return edges.flatMap(({ from, to }) => {
+        const column = byPath.get(foldName(from));
+        return column ? [{ leaf: to, table, column }] : [];
+      });
+    });
+  }
+}
+
+/** Where several tags meet, the built-in classes come first, in their order. */
+function leastSensitiveFirst(a: Judged, b: Judged): number {
+  const rank = ({ column }: Judged): number => {
+    const index = BUILT_IN_CLASSES.findIndex((name) => name === column.class);
+    return index < 0 ? BUILT_IN_CLASSES.length : index;
+  };
+  return rank(b) - rank(a);
+}
