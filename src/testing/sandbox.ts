@@ -9,6 +9,8 @@ import { ADMINISTRATOR, type Block, type LogEntry, type Resource } from './core/
 import { type RunningCloud, startCloud } from './core/start-cloud';
 import type { UnverifiedFacts } from './core/unverified-facts';
 import { text } from './core/values';
+import { DatastreamService } from './datastream';
+import type { SandboxSource, SandboxStreamOptions } from './datastream/options';
 import { FaultInjector } from './fault-injector';
 import type { Faults } from './faults';
 import { Functions } from './functions';
@@ -37,6 +39,11 @@ export interface SandboxOptions {
    * @default - the likelier outcome of each
    */
   readonly facts?: UnverifiedFacts;
+  /**
+   * Where Datastream streams write, by their full names.
+   * @default - as the stack declares them, or else merged into a dataset `ods_SCHEMA` for each source schema
+   */
+  readonly streams?: Readonly<Record<string, SandboxStreamOptions>>;
 }
 
 /** Runs a stack's functions against a stand-in for Google Cloud, on loopback. See docs/sandbox.md. */
@@ -53,6 +60,7 @@ export class Sandbox {
   readonly faults: Faults;
 
   private readonly bigquery: BigQueryService;
+  private readonly datastream: DatastreamService;
   private readonly environments: Environments;
   private readonly classes: ReadonlyMap<string, string>;
   private lastTarget: number;
@@ -61,6 +69,7 @@ export class Sandbox {
   private constructor(
     private readonly cloud: RunningCloud,
     private readonly directory: string,
+    options: SandboxOptions,
   ) {
     this.environments = new Environments(cloud, directory);
     const functions = new Functions(cloud, new StorageService(cloud), this.environments, directory);
@@ -68,6 +77,7 @@ export class Sandbox {
     cloud.router.destinations.set('pubsub.googleapis.com', pubsub.sinkDestination);
     serveSecrets(cloud);
     this.bigquery = new BigQueryService(cloud);
+    this.datastream = new DatastreamService(cloud, this.bigquery, options.streams);
 
     this.url = cloud.url;
     this.requests = cloud.api.requests;
@@ -108,7 +118,7 @@ export class Sandbox {
     let cloud: RunningCloud | undefined;
     try {
       cloud = await startCloud(load(directory), options);
-      return new Sandbox(cloud, directory);
+      return new Sandbox(cloud, directory, options);
     } catch (error) {
       await release(cloud, directory);
       throw error;
@@ -153,6 +163,11 @@ export class Sandbox {
   /** The class of personal data that a policy tag stands for, or undefined for a foreign tag. */
   classOf(policyTagName: string | undefined): string | undefined {
     return this.classes.get(policyTagName ?? '');
+  }
+
+  /** The source database of a Datastream stream, given by its full name or its id. See docs/sandbox-datastream.md. */
+  source(stream: string): SandboxSource {
+    return this.datastream.source(stream);
   }
 
   /**

@@ -3,6 +3,8 @@ import type { Engine } from './settings';
 export interface Token {
   readonly kind: 'word' | 'quoted' | 'string' | 'symbol';
   readonly text: string;
+  /** Its offset in the SQL. */
+  readonly at: number;
 }
 
 const COMMON = {
@@ -66,7 +68,7 @@ export function tokenize(engine: Engine, sql: string): Token[] {
   const tokens: Token[] = [];
   for (let at = 0; at < sql.length;) {
     const { kind, text } = tokenAt(engine, sql, at);
-    if (kind !== 'blank') tokens.push({ kind, text });
+    if (kind !== 'blank') tokens.push({ kind, text, at });
     at += text.length;
   }
   return tokens;

@@ -4,6 +4,7 @@ import { canHoldZeroDate, isCarried } from './column-types';
 import { catalogChanges } from './compare';
 import { type Finding, finding, type Rule } from './findings';
 import { type Change, changesOf, type Fill, type Hint } from './hint';
+import { fieldFor } from './names';
 import type { Engine } from './settings';
 
 export type { Finding };
@@ -55,8 +56,30 @@ function alertFor(change: Change): Finding[] {
   return change.kind === 'rekey' ? [finding('key-changed')] : [];
 }
 
+/** For a table that no earlier catalog holds. A logged change counts only if BigQuery has the former shape. */
+function withoutHistory(table: CatalogTable, warehouse: TableResource, logged: readonly Change[]): Finding[] {
+  const fields = warehouse.schema?.fields ?? [];
+  const keyFields = table.primaryKey.map((name) => fieldFor(name, fields)?.name);
+  const stillMatters = (change: Change): boolean => {
+    if (change.kind === 'rekey') {
+      return keyFields.join() !== (warehouse.tableConstraints?.primaryKey?.columns ?? []).join();
+    }
+    if (!('column' in change) || !fieldFor(change.column, fields)) return false;
+    return change.kind !== 'drop' || !table.columns.some(({ name }) => sameName(name, change.column));
+  };
+  const arrivals = logged.filter((change) => change.kind === 'add' || change.kind === 'rename');
+  const suspects = suspectColumns(table);
+  return table.columns
+    .filter(
+      (column) =>
+        suspects.includes(column) || arrivals.some((change) => sameName(change.column, column.name)),
+    )
+    .map(({ name }) => finding('cannot-tell', name))
+    .concat(logged.filter(stillMatters).flatMap(alertFor));
+}
+
 /** The catalog says what happened. The logs only add what it cannot show. */
-function fromCatalog({ engine, catalog = {} }: Evidence, logged: readonly Change[]): Finding[] {
+function fromCatalog({ engine, warehouse, catalog = {} }: Evidence, logged: readonly Change[]): Finding[] {
   const { before, after } = catalog;
   if (!after) return before ? [finding('table-gone')] : [];
   const existed = (name: string): boolean => before?.columns.some((old) => sameName(old.name, name)) ?? false;
@@ -65,16 +88,7 @@ function fromCatalog({ engine, catalog = {} }: Evidence, logged: readonly Change
       .filter((column) => column.name === name)
       .map((column) => finding(existed(name) ? 'name-reused' : rule(column), name));
 
-  if (!before) {
-    const suspects = suspectColumns(after);
-    return after.columns
-      .filter(
-        (column) =>
-          suspects.includes(column) ||
-          logged.some((change) => 'column' in change && sameName(change.column, column.name)),
-      )
-      .map(({ name }) => finding('cannot-tell', name));
-  }
+  if (!before) return withoutHistory(after, warehouse, logged);
   if (before.id !== after.id) return [finding('table-replaced')];
 
   const changes = catalogChanges(before, after, logged);

@@ -6,7 +6,7 @@ export type Engine = v.InferOutput<typeof Engine>;
 const Readable = {
   /** The schemas (in MySQL, databases) whose catalog is read. Absent means all but the system's own. */
   schemas: v.optional(v.array(v.string())),
-  statementTimeoutSeconds: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1)), 20),
+  statementTimeoutSeconds: v.optional(v.number(), 20),
 };
 
 const Connection = {

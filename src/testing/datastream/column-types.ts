@@ -1,0 +1,32 @@
+const BIGQUERY_TYPES: Readonly<Record<string, string>> = {
+  bool: 'BOOLEAN',
+  int2: 'INTEGER',
+  int4: 'INTEGER',
+  int8: 'INTEGER',
+  float4: 'FLOAT',
+  float8: 'FLOAT',
+  numeric: 'BIGNUMERIC',
+  bytea: 'BYTES',
+  date: 'DATE',
+  time: 'TIME',
+  timestamp: 'TIMESTAMP',
+  timestamptz: 'TIMESTAMP',
+  json: 'JSON',
+  jsonb: 'JSON',
+};
+
+const ALWAYS_NULL = /^(point|line|lseg|box|path|polygon|circle|hstore|\w+range|_date|_timestamp(tz)?)$/;
+
+/** `type` is a `pg_type` name, where arrays start with an underscore. */
+export function bigQueryType(type: string): string {
+  return type.startsWith('_') ? 'JSON' : (BIGQUERY_TYPES[type] ?? 'STRING');
+}
+
+/** A source value, given as JSON text, as Datastream writes it. */
+export function bigQueryValue(type: string, json: string): string | Buffer | null {
+  if (json === 'null' || ALWAYS_NULL.test(type)) return null;
+  if (bigQueryType(type) === 'JSON' || !json.startsWith('"')) return json;
+  const text = JSON.parse(json) as string;
+  if (type === 'numeric') return null; // Only NaN and the infinities come quoted.
+  return type === 'bytea' ? Buffer.from(text.slice(2), 'hex') : text;
+}

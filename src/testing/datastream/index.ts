@@ -1,0 +1,42 @@
+import { parseInstance } from '../../rules/source/settings';
+import type { BigQueryService } from '../bigquery';
+import type { Cloud } from '../core/cloud';
+import { serveDatastream } from './datastream-api';
+import { serveExecuteSql } from './execute-sql-api';
+import type { SandboxSource, SandboxStreamOptions } from './options';
+import { SourceServer } from './source-server';
+import { Stream } from './stream';
+import { noSuchStream, streamConfigs } from './stream-config';
+
+/** The sandbox's Datastream, with the databases that its streams read. */
+export class DatastreamService {
+  private readonly streams: readonly Stream[];
+
+  constructor(
+    cloud: Cloud,
+    bigquery: BigQueryService,
+    options: Readonly<Record<string, SandboxStreamOptions>> = {},
+  ) {
+    const servers = new Map<string, SourceServer>();
+    this.streams = streamConfigs(cloud.resources, options).map((config) => {
+      const { instance, database = 'postgres' } = config.source ?? {};
+      const key = JSON.stringify([instance ?? config.name, database]);
+      const server = servers.get(key) ?? new SourceServer(cloud, parseInstance(instance ?? ''), database);
+      servers.set(key, server);
+      const agent = `service-${cloud.resources.projectNumber(config.project)}@gcp-sa-datastream.iam.gserviceaccount.com`;
+      return new Stream(cloud, config, server, bigquery.cdcWriter(agent));
+    });
+    serveDatastream(cloud, this.streams);
+    serveExecuteSql(cloud, this.streams);
+  }
+
+  /** By the stream's full name, or by its id if no other stream has that. */
+  source(name: string): SandboxSource {
+    const [stream, another] = this.streams.filter(({ config }) => config.name === name || config.id === name);
+    if (stream && !another) return stream;
+    throw noSuchStream(
+      name,
+      this.streams.map(({ config }) => config.name),
+    );
+  }
+}

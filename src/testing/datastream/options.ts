@@ -1,0 +1,82 @@
+/** Where a stream of the sandbox writes. A `google_datastream_stream` in the stack gives the defaults. */
+export interface SandboxStreamOptions {
+  /**
+   * One dataset for every table, as `dataset` or `project:dataset`. Tables are then named `schema_table`.
+   * @default - a dataset for each source schema
+   */
+  readonly singleDataset?: string;
+  /**
+   * What goes before a source schema's name to make its dataset's.
+   * @default 'ods_'
+   */
+  readonly datasetPrefix?: string;
+  /**
+   * The location of the datasets that the stream creates.
+   * @default - the stream's region
+   */
+  readonly location?: string;
+  /**
+   * Whether every change is appended as a row, instead of merged by key.
+   * @default false
+   */
+  readonly appendOnly?: boolean;
+  /**
+   * The `max_staleness` of the tables that the stream creates.
+   * @default 900
+   */
+  readonly dataFreshnessSeconds?: number;
+}
+
+/** How a source and its stream behave from now on. */
+export interface SourceBehavior {
+  /**
+   * How the database logs DDL.
+   * @default 'pgaudit'
+   */
+  readonly ddlLog?: 'pgaudit' | 'log_statement' | 'off';
+  /**
+   * Whether Datastream writes its activity log.
+   * @default true
+   */
+  readonly activityLog?: boolean;
+  /**
+   * Whether the instance allows `executeSql`.
+   * @default true
+   */
+  readonly dataApi?: boolean;
+  /**
+   * How the backfills that start from now on end. One that hangs stays ACTIVE until it is stopped.
+   * @default 'complete'
+   */
+  readonly backfills?: 'complete' | 'fail' | 'hang';
+  /**
+   * Whether a pause gets past DRAINING.
+   * @default true
+   */
+  readonly drains?: boolean;
+}
+
+/** A state of a Datastream stream. */
+export type StreamState =
+  | 'NOT_STARTED'
+  | 'STARTING'
+  | 'RUNNING'
+  | 'DRAINING'
+  | 'PAUSED'
+  | 'MAINTENANCE'
+  | 'FAILED'
+  | 'FAILED_PERMANENTLY';
+
+/** A stream's source database, and the controls of that stream. */
+export interface SandboxSource {
+  /** The stream's state. */
+  readonly state: StreamState;
+  /** The backfills that were asked for so far, each with its table as `schema.table`. */
+  readonly backfills: readonly { readonly table: string; readonly at: Date }[];
+  /** Runs statements one by one, as psql does, and returns the rows of the last. Row changes go to BigQuery. */
+  sql(text: string): Promise<Record<string, unknown>[]>;
+  /** Changes the behavior that it names, and keeps the rest. */
+  behave(behavior: SourceBehavior): void;
+  /** Puts the stream in a state at once. Changes wait at the source until it is RUNNING again. */
+  setState(state: StreamState): void;
+}

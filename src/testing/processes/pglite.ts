@@ -1,0 +1,63 @@
+/** A source database. It has a process of its own, since PGlite cannot load inside a default jest. */
+import { PGlite } from '@electric-sql/pglite';
+import { CAPTURE_SQL, SNAPSHOT_SQL, TAKE_CHANGES_SQL } from '../datastream/capture-sql';
+import type { Answer, Call, PostgresCalls, TableChanges } from '../datastream/postgres-protocol';
+
+const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+async function open(): Promise<PostgresCalls> {
+  const db = await PGlite.create();
+  await db.exec(CAPTURE_SQL);
+  const asText = Object.fromEntries(Object.keys(db.parsers).map((type) => [type, (text: string) => text]));
+
+  async function takeCommitted(): Promise<TableChanges[]> {
+    await db.exec('SELECT sandbox_cdc.watch_new_tables()');
+    return (await db.query<TableChanges>(TAKE_CHANGES_SQL)).rows;
+  }
+
+  return {
+    async run(statement) {
+      try {
+        const rows = (await db.exec(statement)).at(-1)?.rows ?? [];
+        const inTransaction = db.isInTransaction();
+        return { rows, inTransaction, committed: inTransaction ? [] : await takeCommitted() };
+      } catch (error) {
+        await db.exec('ROLLBACK');
+        return { rows: [], inTransaction: false, committed: [], error: messageOf(error) };
+      }
+    },
+    async read(sql) {
+      await db.exec('SET ROLE sandbox_reader');
+      try {
+        const results = await db.exec(sql, { rowMode: 'array', parsers: asText });
+        return {
+          results: results.map(({ fields, rows }) => ({
+            columns: fields.map(({ name }) => name),
+            rows: rows as (string | null)[][],
+          })),
+        };
+      } catch (error) {
+        return { results: [], error: messageOf(error) };
+      } finally {
+        await db.exec('ROLLBACK; RESET ROLE');
+      }
+    },
+    snapshot: async ({ schema, table }) =>
+      (await db.query<TableChanges>(SNAPSHOT_SQL, [schema, table])).rows[0],
+  };
+}
+
+const database = open();
+
+process.on('disconnect', () => process.exit());
+process.on('message', (call: Call) => {
+  void database
+    .then((calls): Promise<unknown> =>
+      call.name === 'snapshot' ? calls.snapshot(call.argument) : calls[call.name](call.argument),
+    )
+    .then(
+      (value): Answer => ({ value }),
+      (error: unknown): Answer => ({ failure: messageOf(error) }),
+    )
+    .then((answer) => process.send?.(answer));
+});
