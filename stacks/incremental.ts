@@ -8,7 +8,7 @@ export class IncrementalStack extends TerraformStack {
     super(scope, id);
     new GoogleProvider(this, 'google');
 
-    // The key is member_id, by the QUALIFY clause. `contact` is tagged as an email address, by lineage.
+    // The key is member_id, by the QUALIFY clause. `send_to` is tagged as an email address, by lineage.
     new IncrementalTable(this, 'latest-members', {
       project: 'acme-dw',
       location: 'asia-northeast3',
@@ -18,11 +18,11 @@ export class IncrementalStack extends TerraformStack {
       guardrails,
       schema: [
         { name: 'member_id', type: 'INT64' },
-        { name: 'contact', type: 'STRING' },
+        { name: 'send_to', type: 'STRING' },
         { name: 'tier', type: 'STRING' },
       ],
       query: `
-        SELECT member_id, email AS contact, tier
+        SELECT member_id, email AS send_to, tier
         FROM ods_shop.member_history
         QUALIFY ROW_NUMBER() OVER (PARTITION BY member_id ORDER BY changed_at DESC) = 1`,
     });

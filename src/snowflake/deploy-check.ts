@@ -1,4 +1,3 @@
-import type { Execute } from '@cdktf/provider-snowflake/lib/execute';
 import { TerraformElement, type TerraformProvider, type TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import { escapeText, isToken } from '../constructs/support/tokens';
@@ -23,9 +22,8 @@ export interface DeployCheckProps {
   readonly label: string;
   /** The resources whose work is checked. */
   readonly after: readonly TerraformResource[];
-  /** The construct's provider and dependencies. */
   readonly provider: TerraformProvider | undefined;
-  readonly dependsOn: Execute['dependsOn'];
+  readonly dependsOn: string[];
 }
 
 /** Runs a SHOW command at every plan and apply, and compares its rows with a prediction. */

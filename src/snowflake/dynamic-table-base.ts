@@ -15,7 +15,10 @@ export interface DynamicTableProps extends PipelineTableProps {
   readonly query: string;
   /** The warehouse that runs the refreshes. */
   readonly warehouse: string;
-  /** How stale the table may get, such as `'5 minutes'`, or `'DOWNSTREAM'` to refresh when its consumers do. */
+  /**
+   * How stale the table may get, such as `'5 minutes'`, or `'DOWNSTREAM'` to refresh when its consumers do.
+   * A token must stand for a duration.
+   */
   readonly targetLag: string;
   /**
    * Fixes the mode. A change of mode re-creates the table, and the default can change when a source does.

@@ -40,7 +40,7 @@ test('with its own grants alone, the identity stores raw values in a table that 
       const body = JSON.stringify({ query, useLegacySql: false });
       const headers = { authorization: `Bearer ${ACCOUNT}` };
       const { error } = await (await fetch(`${api}/queries`, { method: 'POST', headers, body })).json();
-      return error?.code;
+      return error?.message;
     };
     expect(await classOfFirstColumn('mart/tables/logins')).toBe('email');
 
@@ -51,8 +51,8 @@ test('with its own grants alone, the identity stores raw values in a table that 
 
     expect(await asIdentity(script)).toBeUndefined();
     expect(await sandbox.query('SELECT k FROM mart.logins')).toEqual([{ k: 'a@example.com' }]);
-    expect(await asIdentity('SELECT k FROM mart.other')).toBe(403);
-    expect(await asIdentity('DELETE FROM ods.members WHERE TRUE')).toBe(403);
+    expect(await asIdentity('SELECT k FROM mart.other')).toMatch(/denied/i);
+    expect(await asIdentity('DELETE FROM ods.members WHERE TRUE')).toMatch(/denied/i);
   } finally {
     await sandbox.stop();
   }

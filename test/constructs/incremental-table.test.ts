@@ -156,6 +156,7 @@ test.each([
   [{ query: 'SELECT NEW SYNTAX HERE', key: ['shop'] }, /reads is missing/],
   [{ reads: ['orders'] }, /reads is "orders"/],
   [{ sources: { orders: { schema: ['shop'] } } }, /a key of sources is "orders"/],
+  [{ sources: { 'ods.a': { schema: ['shop'], key: ['id'] } } }, /the key of sources\["ods.a"\] is "id"/],
   [{ schema: [] }, /schema is \[\]/],
   [{ schema: [string('shop'), string('SHOP')] }, /schema\[1\]\.name/],
   [{ schema: [{ name: 'shop', type: 'ARRAY<STRING>' }] }, /schema\[0\]\.type.*REPEATED/],
@@ -171,8 +172,7 @@ test.each([
 });
 
 describe('access', () => {
-  const only = (...tests: string[]) =>
-    `resource.service == "bigquery.googleapis.com" && (${tests.join(' || ')})`;
+  const only = (...tests: string[]) => tests.join(' || ');
   const named = (path: string) => `resource.name == "projects/${path}"`;
   const grantsOf = ({ google_project_iam_member: members }) =>
     Object.values(members).map(({ project, role, condition }) => [project, role, condition?.expression]);
@@ -212,7 +212,7 @@ describe('access', () => {
   test('keeps each condition within the 12 operators that IAM allows', () => {
     const reads = Array.from({ length: 14 }, (_, i) => `ods.t${i}`);
     const viewers = grantsOf(synth({ reads })).filter(([, role]) => role.endsWith('Viewer'));
-    expect(viewers.map(([, , expression]) => expression.match(/&&|\|\|/g).length)).toEqual([12, 3]);
+    expect(viewers.map(([, , expression]) => expression.match(/&&|\|\|/g).length)).toEqual([12, 1]);
   });
 
   test('goes to an existing account if one is given', () => {

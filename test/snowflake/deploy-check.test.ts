@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type TerraformStack, TerraformVariable } from 'cdktf';
-import { dynamic, rides, snowflakeStack, synth } from '../support/snowflake';
+import { DynamicIcebergTable } from 'cdktf-warehouse-guardrails/snowflake';
+import { dynamic, HOME, rides, snowflakeStack, synth } from '../support/snowflake';
 import { describeWith, findPrograms } from '../support/tools';
 
 const ODD_NAME = "it's ${odd}";
@@ -66,7 +67,10 @@ describeWith(terraform)('on real Terraform, with terraform_data standing in for 
         standIns[id] = {
           depends_on,
           triggers_replace,
-          lifecycle: { ...lifecycle, ignore_changes: undefined },
+          lifecycle: {
+            ...lifecycle,
+            ignore_changes: lifecycle?.ignore_changes?.map((name) => `input.${name}`),
+          },
           input: {
             ...given,
             ...(type === 'snowflake_execute' && { query_results: `\${lookup(var.rows, "${id}", null)}` }),
@@ -132,6 +136,22 @@ describeWith(terraform)('on real Terraform, with terraform_data standing in for 
   test('a SHOW command that failed is a miss', () => {
     const { errors } = apply(pipeline(), { ...AS_PREDICTED, totals_Checks_Key: undefined });
     expect(errors).toEqual([expect.stringContaining('does not show the key')]);
+  });
+
+  test('a dynamic Iceberg table survives a new lag, and a new query re-creates it with both', () => {
+    const lake = (targetLag: string, query: string) => {
+      const stack = snowflakeStack();
+      const props = { ...HOME, name: 'lake', warehouse: 'etl', verify: false, targetLag, query };
+      new DynamicIcebergTable(stack, 'lake', props);
+      return apply(stack, {});
+    };
+    lake('1 hour', 'SELECT a FROM t');
+
+    expect(lake('2 hours', 'SELECT a FROM t')).toMatchObject({ errors: [], replaced: [] });
+    expect(lake('2 hours', 'SELECT b FROM t').replaced).toEqual(['lake', 'lake_Definition', 'lake_Settings']);
+    const { resources } = JSON.parse(readFileSync(join(dir, 'terraform.tfstate'), 'utf8'));
+    const { execute } = resources.find(({ name }) => name === 'lake').instances[0].attributes.input.value;
+    expect(execute).toMatch(/'2 hours'[^]*SELECT b FROM t$/);
   });
 
   test('a new database re-creates the table and its check, also when it comes from a variable', () => {

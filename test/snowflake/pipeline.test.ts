@@ -66,6 +66,20 @@ test("a key passed on from a dynamic table is not taken for Snowflake's promise"
   expect(chain(FULL_WITH_KEY).reader.key).toMatchObject({ columns: ['CITY'], confirmed: false });
 });
 
+test("a construct on which Snowflake's documentation disagrees with itself only warns", () => {
+  const { middle } = chain('SELECT city, ANY_VALUE(fare) AS fare FROM rides GROUP BY city');
+  expect(warningsOf(middle)).toEqual([expect.stringContaining('ANY_VALUE')]);
+});
+
+test.each([
+  ['core', 'SELECT o.id FROM other.rides o WHERE o.id IN (SELECT id FROM rides)'],
+  ['other', 'SELECT r.id FROM rides r WHERE r.id IN (SELECT id FROM other.rides)'],
+])('a table in %s lends its key to no namesake', (schema, query) => {
+  const stack = snowflakeStack();
+  rides(stack, { schema });
+  expect(dynamic(stack, 'reader', query).key).toBeUndefined();
+});
+
 test('keys are named as Snowflake stores them', () => {
   const stack = snowflakeStack();
   const grouped = dynamic(stack, 'a', 'SELECT city AS "City", day FROM unknown GROUP BY 1, 2');

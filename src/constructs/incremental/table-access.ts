@@ -6,7 +6,7 @@ import { placement, type ResourceProps } from '../support/resource-props';
 import { distinct, escapeText, expressionOf } from '../support/tokens';
 
 /** IAM allows 12 logical operators in a condition. */
-const NAMES_PER_CONDITION = 12;
+const NAMES_PER_CONDITION = 13;
 
 export interface TableAccessProps extends ResourceProps {
   readonly member: string;
@@ -27,7 +27,7 @@ export class TableAccess extends Construct {
     const grant = { ...placement(props), member };
     const only = (title: string, tests: readonly string[]): { title: string; expression: string } => ({
       title,
-      expression: escapeText(`resource.service == "bigquery.googleapis.com" && (${tests.join(' || ')})`),
+      expression: escapeText(tests.join(' || ')),
     });
 
     this.grants = [

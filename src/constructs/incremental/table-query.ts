@@ -50,6 +50,8 @@ export class TableQuery {
       const fields = source.schema.map((column) =>
         typeof column === 'string' ? { name: column, type: 'STRING' } : (column as Field),
       );
+      for (const column of source.key ?? [])
+        columnNamed(scope, `the key of sources["${given}"]`, fields, column);
       return { name, fields, key: source.key };
     });
     this.sources = new Map(sources.map(({ name, fields }) => [name, fields]));

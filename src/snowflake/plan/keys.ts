@@ -2,8 +2,11 @@ import { analyzeQuery, type QueryAnalysis, type TableDefinition } from '../../sq
 import { quotedParts } from '../../sql/statement-text';
 import { hasMaskedColumn, quoteName, type TableKey, type TablePlan } from './model';
 
-/** Upstream tables, by the quoted name that the query uses for them. */
-export type Sources = ReadonlyMap<string, TablePlan>;
+/**
+ * The tables that a query reads, by the quoted name that it uses for them. Undeclared ones are listed too,
+ * or the analyser would match `other.rides` to `rides` by its last part.
+ */
+export type Sources = ReadonlyMap<string, TablePlan | undefined>;
 
 export interface DerivedKeys {
   readonly analysis: QueryAnalysis;
@@ -21,7 +24,7 @@ export function deriveKeys(sql: string, sources: Sources): DerivedKeys {
     sources,
     ({ table }) => !table.definition && !hasMaskedColumn(table, table.declaredKey ?? []),
   );
-  const sourceKeys = [...sources.values()].flatMap(({ keys }) => keys.flatMap((key) => key.columns));
+  const sourceKeys = [...sources.values()].flatMap((plan) => plan?.keys.flatMap((key) => key.columns) ?? []);
   const exact = new Set([...quotedParts('snowflake', sql), ...sourceKeys.map((name) => quoteName(name))]);
   const confirmed = storedKeys(promised, exact).filter((key) => key.confirmed);
   const others = storedKeys(analysis, exact)
@@ -31,7 +34,9 @@ export function deriveKeys(sql: string, sources: Sources): DerivedKeys {
 }
 
 function analyze(sql: string, sources: Sources, usesKeysOf: (plan: TablePlan) => boolean): QueryAnalysis {
-  const tables = [...sources].map(([name, plan]) => [name, describe(plan, usesKeysOf(plan))] as const);
+  const tables = [...sources].map(
+    ([name, plan]) => [name, plan ? describe(plan, usesKeysOf(plan)) : { columns: [] }] as const,
+  );
   return analyzeQuery({ dialect: 'snowflake', sql, tables: Object.fromEntries(tables) });
 }
 

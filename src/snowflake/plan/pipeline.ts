@@ -1,5 +1,5 @@
 import { type QueryAnalysis, referencedTables, type TableReference } from '../../sql';
-import { deriveKeys } from './keys';
+import { deriveKeys, type Sources } from './keys';
 import { formatLag, timedUpstream } from './lag';
 import {
   type Definition,
@@ -24,12 +24,13 @@ export function planPipeline(tables: readonly TableNode[]): ReadonlyMap<TableNod
     if (known) return known;
 
     const chain = [...readers, table];
-    const sources = new Map<string, TablePlan>();
+    const sources = new Map<string, TablePlan | undefined>();
     const undeclared: string[] = [];
     const problems: Problem[] = [];
     for (const { path } of tablesReadBy(table)) {
       const fullPath = completed(path, table);
       const source = byName.get(quoteName(...fullPath));
+      sources.set(quoteName(...path), undefined);
       if (!source) undeclared.push(displayName(...fullPath));
       else if (chain.includes(source)) problems.push(cycle(chain, source));
       else sources.set(quoteName(...path), visit(source, chain));
@@ -90,10 +91,10 @@ function planSource(table: TableNode): TablePlan {
 function planQuery(
   table: TableNode,
   definition: Definition,
-  sources: ReadonlyMap<string, TablePlan>,
+  sources: Sources,
   undeclared: readonly string[],
 ): TablePlan {
-  const upstream = [...new Set(sources.values())];
+  const upstream = [...new Set(sources.values())].filter((plan) => plan !== undefined);
   const { analysis, keys: derived } = deriveKeys(definition.sql, sources);
   const keys = table.declaredKey ? declared(table, 'declared with `key`') : derived;
   const { mode, reason, problem, warning } = decideRefresh(analysis, upstream, definition.refreshMode);
