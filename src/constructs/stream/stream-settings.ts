@@ -1,6 +1,6 @@
 import { Fn, Token } from 'cdktf';
 import type { AlertSettings, ClassSettings, MaskingSettings } from '../../rules/settings';
-import { isListToken } from '../support/tokens';
+import { asOneToken, isListToken } from '../support/tokens';
 import type { AlertOptions, MaskingOptions } from '../warehouse-guardrails-props';
 
 const MEMBER_PREFIX = /^(user|serviceAccount):/;
@@ -33,6 +33,6 @@ export function alertSettings(alerts: AlertOptions): AlertSettings {
 function emailOf(member: string): string {
   if (MEMBER_PREFIX.test(member) || isListToken(member)) return member.replace(MEMBER_PREFIX, '');
   return Token.isUnresolved(member)
-    ? Fn.trimprefix(Fn.trimprefix(member, 'serviceAccount:'), 'user:')
+    ? Fn.trimprefix(Fn.trimprefix(asOneToken(member), 'serviceAccount:'), 'user:')
     : member;
 }

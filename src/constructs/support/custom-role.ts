@@ -7,7 +7,7 @@ import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
 import { globalName, idFor, shortHash, underscored } from './naming';
 import { placement, type ResourceProps } from './resource-props';
-import { distinct, escapeText, expressionOf } from './tokens';
+import { distinct, escapeText, expressionOf, isToken } from './tokens';
 
 const MAX_ROLE_ID = 64;
 
@@ -57,9 +57,20 @@ export class CustomRole extends Construct {
       permissions: [...props.permissions],
     };
 
+    // A token may turn out to be a project that is also named outright, and one project cannot hold an id twice.
+    const roleIdIn = (project: string): string => {
+      if (!isToken(project)) return definition.roleId;
+      const suffix = `${props.suffix}-${shortHash(expressionOf(this, project))}`;
+      return underscored(globalName(props.name, props.project, suffix, MAX_ROLE_ID));
+    };
+
     for (const project of distinct(this, props.projects)) {
       const parent = new Construct(this, idFor(this, project));
-      const role = new ProjectIamCustomRole(parent, 'Role', { ...definition, project });
+      const role = new ProjectIamCustomRole(parent, 'Role', {
+        ...definition,
+        project,
+        roleId: roleIdIn(project),
+      });
       this.roles.push(role);
       const grant = { provider, project, role: role.name, member };
       if (!props.conditions) this.grants.push(new ProjectIamMember(parent, 'Grant', grant));

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Fn, Token } from 'cdktf';
 import type { IConstruct } from 'constructs';
-import { expressionOf } from './tokens';
+import { asOneToken, expressionOf } from './tokens';
 
 const HASH_LENGTH = 6;
 const SLUG_LENGTH = 16;
@@ -9,7 +9,7 @@ const SLUG_LENGTH = 16;
 /** The same digits whether the text is known at synth or at deploy time. */
 export function shortHash(text: string): string {
   return Token.isUnresolved(text)
-    ? Fn.substr(Fn.sha256(text), 0, HASH_LENGTH)
+    ? Fn.substr(Fn.sha256(asOneToken(text)), 0, HASH_LENGTH)
     : createHash('sha256').update(text).digest('hex').slice(0, HASH_LENGTH);
 }
 
@@ -32,7 +32,7 @@ export function defaultName(construct: IConstruct): string {
 export function boundedName(name: string, suffix: string, limit: number): string {
   const tail = suffix && `-${suffix}`;
   const room = limit - tail.length - HASH_LENGTH - 1;
-  if (Token.isUnresolved(name)) return `${Fn.substr(name, 0, room)}-${shortHash(name)}${tail}`;
+  if (Token.isUnresolved(name)) return `${Fn.substr(asOneToken(name), 0, room)}-${shortHash(name)}${tail}`;
   return name.length + tail.length <= limit ? name + tail : `${slug(name, room)}-${shortHash(name)}${tail}`;
 }
 
@@ -43,7 +43,7 @@ export function globalName(name: string, project: string, suffix: string, limit:
 
 /** For the ids of roles, datasets and data policies, which allow no dashes. */
 export function underscored(name: string): string {
-  return Token.isUnresolved(name) ? Fn.replace(name, '-', '_') : name.replaceAll('-', '_');
+  return Token.isUnresolved(name) ? Fn.replace(asOneToken(name), '-', '_') : name.replaceAll('-', '_');
 }
 
 /** A construct id for one element of a collection. It depends on the element alone, never on its position. */

@@ -28,11 +28,17 @@ export function distinct(scope: IConstruct, values: readonly string[]): string[]
 /** Makes a list that mixes list tokens with other elements, as `[...variable.listValue, 'x']` does, resolvable. */
 export function spreadList(elements: readonly string[]): string[] {
   if (elements.length < 2 || !elements.some(isListToken)) return [...elements];
-  return Token.asList(Fn.concat(elements.map((element) => [element])));
+  return Token.asList(Fn.concat(elements.map((element) => [asOneToken(element)])));
+}
+
+/** For an argument of `Fn.*`, which warns of, and can garble, a string that mixes text with tokens. */
+export function asOneToken(value: string): string {
+  const parts = value.split(STRING_TOKEN).filter((part) => part !== '');
+  return parts.length > 1 ? Fn.join('', parts) : value;
 }
 
 export function lowerCase(value: string): string {
-  return Token.isUnresolved(value) ? Fn.lower(value) : value.toLowerCase();
+  return Token.isUnresolved(value) ? Fn.lower(asOneToken(value)) : value.toLowerCase();
 }
 
 /** Keeps Terraform from reading `${` and `%{` in text as a template. Tokens in the text still resolve. */

@@ -1,0 +1,96 @@
+import { execFile } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { shellWord } from '../../src/rules/quoting';
+import { condaEnvironment, findPrograms } from '../support/tools';
+import { StandIn } from './stand-in';
+
+const ROOT = join(__dirname, '..', '..');
+const TOOLS = { terraform: 'terraform=1.15.5', tofu: 'opentofu' };
+
+/** Finds or fetches a tool and a version of the Google provider. Hand `needs` to `describeWith`. */
+export function toolchain(tool: keyof typeof TOOLS, providerVersion: string) {
+  const program = findPrograms([tool], [TOOLS[tool]]);
+  const provider = condaEnvironment([`terraform-provider-google=${providerVersion}`]);
+  return { tool, providerVersion, program, provider, needs: [program, provider] };
+}
+
+/** One CDKTF app in a temporary folder, with real tools that talk to a stand-in. */
+export class Deployment {
+  readonly google = new StandIn();
+  private readonly directory = mkdtempSync(join(tmpdir(), 'guardrails-deploy-'));
+  private environment = {};
+
+  /** `app` is the path of a TypeScript file whose stacks call `fitToStandIn`. */
+  constructor(
+    private readonly tools: ReturnType<typeof toolchain>,
+    private readonly app: string,
+  ) {}
+
+  async start() {
+    const { tool, program, provider, providerVersion } = this.tools;
+    const app = [
+      process.execPath,
+      require.resolve('tsx/cli'),
+      '--tsconfig',
+      join(ROOT, 'tsconfig.json'),
+      this.app,
+    ];
+    const config = {
+      language: 'typescript',
+      app: app.map(shellWord).join(' '),
+      projectId: 'test',
+      sendCrashReports: 'false',
+    };
+    const mirror = JSON.stringify(join(provider.dir, 'plugins'));
+    writeFileSync(join(this.directory, 'cdktf.json'), JSON.stringify(config));
+    writeFileSync(
+      join(this.directory, 'cli.tfrc'),
+      `provider_installation {\nfilesystem_mirror {\npath = ${mirror}\n}\n}\n`,
+    );
+    // Nothing else is inherited, so no credentials of the developer's can reach the provider.
+    this.environment = {
+      ...(await this.google.start()),
+      PATH: process.env.PATH,
+      HOME: this.directory,
+      CI: 'true',
+      NO_COLOR: '1',
+      CHECKPOINT_DISABLE: '1',
+      DISABLE_VERSION_CHECK: '1',
+      TERRAFORM_BINARY_NAME: join(program.dir, tool),
+      TF_CLI_CONFIG_FILE: join(this.directory, 'cli.tfrc'),
+      GOOGLE_PROVIDER_VERSION: providerVersion,
+    };
+  }
+
+  stop() {
+    this.google.stop();
+    rmSync(this.directory, { recursive: true, force: true });
+  }
+
+  stackDirectory(stack: string) {
+    return join(this.directory, 'cdktf.out', 'stacks', stack);
+  }
+
+  /** `variables` are added to the app's environment. */
+  cdktf(command: 'deploy' | 'destroy', stacks: string[], variables = {}) {
+    const cli = require.resolve('cdktf-cli/bundle/bin/cdktf');
+    const flags = ['--auto-approve', '--no-color', '--skip-provider-lock', '--terraform-parallelism=50'];
+    return this.run(process.execPath, [cli, command, ...stacks, ...flags], this.directory, variables);
+  }
+
+  terraform(stack: string, ...args: string[]) {
+    return this.run(join(this.tools.program.dir, this.tools.tool), args, this.stackDirectory(stack));
+  }
+
+  /** Gives `failure`, which holds all that the program printed, unless it exits with 0. */
+  private run(program: string, args: string[], cwd: string, variables = {}) {
+    const options = { cwd, env: { ...this.environment, ...variables }, maxBuffer: 256 * 1024 * 1024 };
+    return new Promise<{ stdout: string; failure?: string }>((resolve) => {
+      execFile(program, args, options, (error, stdout, stderr) =>
+        resolve({ stdout, failure: error ? `${stdout.slice(-6000)}\n${stderr}` : undefined }),
+      );
+    });
+  }
+}
