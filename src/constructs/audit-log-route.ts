@@ -8,7 +8,7 @@ import { PubsubTopic } from '@cdktf/provider-google/lib/pubsub-topic';
 import { PubsubTopicIamMember } from '@cdktf/provider-google/lib/pubsub-topic-iam-member';
 import { Construct } from 'constructs';
 import type { HttpTarget } from './guardrail-function';
-import { globalName, idFor } from './support/naming';
+import { globalName, idFor, tokenMark } from './support/naming';
 import { checkedName, placement, type ResourceProps } from './support/resource-props';
 import { distinct, escapeText } from './support/tokens';
 import {
@@ -169,6 +169,7 @@ export class AuditLogRoute extends Construct {
       (project) =>
         new LoggingProjectSink(this, `Sink-${idFor(this, project)}`, {
           ...sink,
+          name: sink.name + tokenMark(this, project),
           project,
           uniqueWriterIdentity: true,
         }),

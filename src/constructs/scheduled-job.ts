@@ -58,7 +58,8 @@ export class ScheduledJob extends Construct {
       schedule: props.schedule,
       timeZone,
       attemptDeadline: `${props.deadlineSeconds ?? 600}s`,
-      retryConfig: { retryCount: props.retries ?? 1 },
+      // The provider drops a block of zeros, and would then plan to add it on every run.
+      retryConfig: props.retries === 0 ? undefined : { retryCount: props.retries ?? 1 },
       httpTarget: {
         httpMethod: 'POST',
         uri: target.url,

@@ -128,7 +128,7 @@ export class StandIn {
       String(this.nextId++);
     const name = `${collection}/${id}`;
     const added = {
-      b: { name: id, id },
+      b: { name: id, id, location: body.location?.toUpperCase() },
       serviceAccounts: { email: id, projectId: project, uniqueId: String(this.nextId++) },
       sinks: {
         name: id,

@@ -5,9 +5,9 @@ import { ProjectIamCustomRole } from '@cdktf/provider-google/lib/project-iam-cus
 import { ProjectIamMember } from '@cdktf/provider-google/lib/project-iam-member';
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import { globalName, idFor, shortHash, underscored } from './naming';
+import { globalName, idFor, tokenMark, underscored } from './naming';
 import { placement, type ResourceProps } from './resource-props';
-import { distinct, escapeText, expressionOf, isToken } from './tokens';
+import { distinct, escapeText } from './tokens';
 
 const MAX_ROLE_ID = 64;
 
@@ -57,12 +57,10 @@ export class CustomRole extends Construct {
       permissions: [...props.permissions],
     };
 
-    // A token may turn out to be a project that is also named outright, and one project cannot hold an id twice.
-    const roleIdIn = (project: string): string => {
-      if (!isToken(project)) return definition.roleId;
-      const suffix = `${props.suffix}-${shortHash(expressionOf(this, project))}`;
-      return underscored(globalName(props.name, props.project, suffix, MAX_ROLE_ID));
-    };
+    const roleIdIn = (project: string): string =>
+      underscored(
+        globalName(props.name, props.project, props.suffix + tokenMark(this, project), MAX_ROLE_ID),
+      );
 
     for (const project of distinct(this, props.projects)) {
       const parent = new Construct(this, idFor(this, project));

@@ -41,6 +41,14 @@ export function globalName(name: string, project: string, suffix: string, limit:
   return `${boundedName(name, suffix, limit - HASH_LENGTH - 1)}-${shortHash(project)}`;
 }
 
+/**
+ * Sets apart a name in a project that is a token. That may turn out to be a project which is also named outright,
+ * and one project cannot hold a name twice.
+ */
+export function tokenMark(scope: IConstruct, project: string): string {
+  return Token.isUnresolved(project) ? `-${shortHash(expressionOf(scope, project))}` : '';
+}
+
 /** For the ids of roles, datasets and data policies, which allow no dashes. */
 export function underscored(name: string): string {
   return Token.isUnresolved(name) ? Fn.replace(asOneToken(name), '-', '_') : name.replaceAll('-', '_');

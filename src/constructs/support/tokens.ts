@@ -50,7 +50,7 @@ export function escapeText(text: string): string {
   return parts
     .map((part, index) => {
       if (index % 2 === 1) return part;
-      const special = index < parts.length - 1 ? /[$%](?=\{)|\$$/g : /[$%](?=\{)/g;
+      const special = index < parts.length - 1 ? /[$%]+(?=\{)|\$+$/g : /[$%]+(?=\{)/g;
       return part.replace(special, (sign) => `\${"${sign}"}`);
     })
     .join('');
