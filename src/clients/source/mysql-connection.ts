@@ -1,9 +1,14 @@
+import { isIP } from 'node:net';
 import { createConnection, type SslOptions } from 'mysql2/promise';
 import type { Row } from './dialect';
 import { answerTimeoutMs, type Connect, CONNECT_TIMEOUT_MS, type DirectSettings } from './direct-transport';
 
-function tlsOptions({ tls, caCertificate: ca }: DirectSettings): SslOptions | undefined {
+function tlsOptions({ tls, caCertificate: ca, host }: DirectSettings): SslOptions | undefined {
   if (tls === 'disable') return undefined;
+  // For an IP address the driver skips the check of the name, and says nothing.
+  if (tls === 'verify-full' && isIP(host)) {
+    throw new Error("TLS mode 'verify-full' needs a host name; for an IP address use 'verify-ca'");
+  }
   return { ca, rejectUnauthorized: tls !== 'require', verifyIdentity: tls === 'verify-full' };
 }
 

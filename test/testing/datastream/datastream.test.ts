@@ -140,8 +140,8 @@ describe('replication', () => {
   it('discards rows that no longer fit, and logs that', async () => {
     await create('retyped');
     await source.sql("ALTER TABLE retyped ALTER id TYPE text; INSERT INTO retyped VALUES ('x')");
-    expect(await column('retyped', 'id')).toEqual(['1', '2']);
     expect(cloud.entries.at(-1).jsonPayload.event_code).toBe('UNSUPPORTED_EVENTS_DISCARDED');
+    expect(await column('retyped', 'id')).toEqual(['1', '2']);
   });
 
   it('refuses bad SQL, an open transaction and an unknown stream, and goes on working', async () => {
