@@ -34,8 +34,6 @@ const PATTERNS: Record<Engine, readonly (readonly [Token['kind'] | 'blank', RegE
   ],
 };
 
-const OPERATOR = /::|->>?|\|\||[<>!]=|<>|[^]/y;
-
 function matchAt(pattern: RegExp, sql: string, at: number): string | undefined {
   pattern.lastIndex = at;
   return pattern.exec(sql)?.[0];
@@ -60,7 +58,7 @@ function tokenAt(engine: Engine, sql: string, at: number): { kind: Token['kind']
   }
   return sql.startsWith('/*', at)
     ? { kind: 'blank', text: sql.slice(at, commentEnd(engine, sql, at)) }
-    : { kind: 'symbol', text: matchAt(OPERATOR, sql, at) ?? sql.slice(at) };
+    : { kind: 'symbol', text: sql.charAt(at) };
 }
 
 /** Cuts SQL into tokens, without comments, so that one clause that the parser refuses cannot hide the others. */
@@ -109,8 +107,12 @@ export function nameOf(engine: Engine, token: Token | undefined): string | undef
 
 /** The tokens as SQL again, with every string emptied. */
 export function withoutStrings(tokens: readonly Token[]): string {
+  let end = 0;
   return tokens
-    .map(({ kind, text }) => (kind === 'string' ? "''" : text))
-    .join(' ')
-    .replaceAll(' . ', '.');
+    .map(({ kind, text, at }) => {
+      const gap = at === end ? '' : ' ';
+      end = at + text.length;
+      return kind === 'string' ? " '' " : gap + text;
+    })
+    .join('');
 }
