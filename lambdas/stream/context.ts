@@ -1,4 +1,5 @@
 import { BigQueryTables } from '../../src/clients/bigquery-tables';
+import { LineageStore } from '../../src/clients/lineage-store';
 import { tableMemories, type TableObjects } from '../../src/clients/table-objects';
 import type { TableMemory } from '../../src/rules/memory';
 import { StreamSettings } from '../../src/rules/settings';
@@ -16,6 +17,8 @@ export interface Context extends Runtime<StreamSettings> {
   readonly turns: KeyedQueue;
   /** Undefined without `masking`. */
   readonly planner: TagPlanner | undefined;
+  /** Undefined without `masking.lineage`. */
+  readonly lineage: LineageStore | undefined;
   /** Undefined without `alerts`. */
   readonly watch: Watch | undefined;
 }
@@ -31,6 +34,7 @@ export async function createContext(): Promise<Context> {
     memories: tableMemories(runtime.state),
     turns: new KeyedQueue(),
     planner: settings.masking && new TagPlanner(settings.masking, settings.project),
+    lineage: settings.masking?.lineage && new LineageStore(runtime.state),
     watch: settings.alerts && new Watch(settings.alerts, settings),
   };
 }

@@ -1,7 +1,7 @@
 import type { AuditEvent } from '../../src/rules/audit-event';
 import { timeOf } from '../../src/rules/memory';
 import { isWatched } from '../../src/rules/scope';
-import type { TableRef } from '../../src/rules/table';
+import { tableId, type TableRef } from '../../src/rules/table';
 import { isView } from '../../src/rules/tag-plan';
 import type { Context } from './context';
 import { protect } from './protect';
@@ -33,7 +33,13 @@ export async function followRename(
     // Whether a rename keeps the creation time is not documented, so a table born since is a candidate too.
     if (born === createdAt || born >= event.time || known !== undefined) {
       const origin = { actor: event.actor, job: event.change?.job, eventId: event.id };
+      if (born === createdAt) await moveLineage(context, old, ref);
       await protect(context, ref, { origin, sighting: born === createdAt ? sighting : undefined });
     }
   }
+}
+
+async function moveLineage({ lineage }: Context, old: TableRef, renamed: TableRef): Promise<void> {
+  const stored = await lineage?.edges.read(old);
+  if (stored) await lineage?.save(renamed, { ...stored.value, table: tableId(renamed) });
 }

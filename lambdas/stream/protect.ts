@@ -1,8 +1,36 @@
-import { tableId, type TableRef } from '../../src/rules/table';
+import { foldName } from '../../src/rules/glob';
+import type { Decision } from '../../src/rules/records';
+import { leavesOf, tableId, type TableRef } from '../../src/rules/table';
+import { isView } from '../../src/rules/tag-plan';
 import type { Context } from './context';
+import { findInherited } from './lineage/inherit';
+import { recordLineage } from './lineage/record-lineage';
 import { type Outcome, reconcile, type Trigger } from './reconcile';
 
-/** The one path that events, tasks, replays and the sweep all take. */
-export function protect(context: Context, ref: TableRef, trigger: Trigger): Promise<Outcome> {
-  return context.turns.run(tableId(ref), () => reconcile(context, ref, trigger));
+/**
+ * The one path that events, tasks, replays and the sweep all take. Names, the registry and the memory
+ * go first. Lineage comes after, outside the table's turn, so that it never holds up a later event.
+ */
+export async function protect(context: Context, ref: TableRef, trigger: Trigger): Promise<Outcome> {
+  const inTurn = (how: Trigger): Promise<Outcome> =>
+    context.turns.run(tableId(ref), () => reconcile(context, ref, how));
+  const outcome = await inTurn(trigger);
+
+  const { lineage, planner } = context;
+  const { table } = outcome;
+  const { event, origin } = trigger;
+  if (!lineage || !planner || (table && isView(table))) return outcome;
+
+  const record = (decision: Omit<Decision, 'rule'>): void =>
+    context.record({ ...origin, rule: 'lineage-job', ...decision });
+  const renamed = event && (await recordLineage(context, lineage, event, { ref, table }, record));
+  if (renamed) await protect(context, renamed, { origin, quiet: true });
+  if (!table) return outcome;
+
+  const inherited = await findInherited(context, lineage, planner, ref);
+  const hasHeir = leavesOf(table.schema?.fields).some(
+    ({ path, tag }) => !tag && inherited.has(foldName(path)),
+  );
+  if (hasHeir) await inTurn({ ...trigger, inherited, quiet: true });
+  return outcome;
 }

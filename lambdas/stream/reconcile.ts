@@ -4,6 +4,7 @@ import { ABSENT } from '../../src/clients/state-store';
 import type { AuditEvent } from '../../src/rules/audit-event';
 import { foldName } from '../../src/rules/glob';
 import {
+  hasLearnt,
   isWorthWriting,
   knownTags,
   recall,
@@ -17,6 +18,7 @@ import type { Decision } from '../../src/rules/records';
 import { leavesOf, tableId, type TableRef, type TableResource } from '../../src/rules/table';
 import { isSettled, isView, type KnownTag } from '../../src/rules/tag-plan';
 import type { Context } from './context';
+import { notifyDownstream } from './lineage/downstream';
 import { Recorder } from './recorder';
 import { reportFindings } from './report-findings';
 import { Tagger } from './tagger';
@@ -110,6 +112,8 @@ async function reconcileOnce(
     shape,
     rest: losses.unexplained.length > 0 || (paused && isOpen) ? 'pending' : isOpen ? mark : 'settled',
   };
+  // Before the write: once the memory has the new tag, a second attempt would see nothing to pass on.
+  if (context.lineage && hasLearnt(next, memory)) await notifyDownstream(context, context.lineage, ref);
   if (trigger.revive || isWorthWriting(next, memory)) {
     await context.memories.write(ref, next, stored.value?.generation ?? ABSENT);
   }

@@ -38,7 +38,7 @@ export class CorruptStateError extends MalformedError {
 
 const UPDATE_ATTEMPTS = 6;
 
-/** JSON documents in a Cloud Storage bucket. Every write names the generation that it replaces. */
+/** JSON documents in a Cloud Storage bucket. A write names the generation that it replaces. */
 export class StateStore {
   constructor(
     private readonly api: GoogleApi,
@@ -58,11 +58,11 @@ export class StateStore {
     }
   }
 
-  /** Returns the new generation. Fails as `stale` if the object is no longer at `generation`. */
+  /** Returns the new generation. Fails as `stale` if the object is no longer at `generation`, where one is given. */
   async write(
     name: string,
     value: object,
-    generation: string,
+    generation: string | undefined,
     attributes?: ObjectAttributes,
   ): Promise<string> {
     const boundary = randomUUID();
@@ -112,7 +112,7 @@ export class StateStore {
   }
 
   /** Sets when an object's expiry starts to count, without reading it. The next write clears it. */
-  async expireFrom(name: string, generation: string, time: Date): Promise<void> {
+  async expireFrom(name: string, generation: string | undefined, time: Date): Promise<void> {
     await this.api.send({
       service: 'storage',
       method: 'PATCH',

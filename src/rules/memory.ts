@@ -172,6 +172,11 @@ export function rememberTags(
   return [...tags.values()].filter(({ column }) => !exempt.has(column));
 }
 
+export function hasLearnt(next: TableMemory, stored: TableMemory | undefined): boolean {
+  const known = recall(stored);
+  return next.tags.some(({ column, tag }) => known.get(column)?.tag !== tag);
+}
+
 /** Most tables have nothing personal about them, and get no object at all. */
 export function isWorthWriting(next: TableMemory, stored: TableMemory | undefined): boolean {
   if (!stored) return next.tags.length > 0 || next.expiresAt !== undefined || next.rest !== 'settled';

@@ -26,6 +26,7 @@ const ERRORS_PER_DATASET = 10;
 export class ProjectSweep {
   /** Listed before the tables are. Each table takes its own out, which leaves those of deleted tables. */
   private unclaimed = new Map<string, ListedObject>();
+  private unclaimedEdges = new Map<string, ListedObject>();
   private readonly errors = new Map<string, number>();
   private readonly limit = pLimit(VISITS_AT_ONCE);
   private readonly resumeAfter: string;
@@ -44,6 +45,7 @@ export class ProjectSweep {
   async run(): Promise<Stop | undefined> {
     const { context } = this;
     this.unclaimed = await context.memories.list(this.project);
+    if (context.lineage) this.unclaimedEdges = await context.lineage.edges.list(this.project);
     const datasets: ListedDataset[] = [];
     for await (const dataset of context.bigquery.datasets(this.project)) datasets.push(dataset);
 
@@ -69,6 +71,7 @@ export class ProjectSweep {
         const name = context.memories.nameOf(table.ref);
         const memory = this.unclaimed.get(name);
         this.unclaimed.delete(name);
+        if (context.lineage) this.unclaimedEdges.delete(context.lineage.edges.nameOf(table.ref));
         if (table.position <= this.resumeAfter || !isWatched(context.settings, table.ref)) continue;
 
         progress.current.tables++;
@@ -108,17 +111,22 @@ export class ProjectSweep {
 
   /** Datasets that an earlier run covered were not listed by this one, so nothing is known of their tables. */
   private async expireUnclaimed(unlisted: ReadonlySet<ListedDataset>): Promise<void> {
-    const { state, memories } = this.context;
-    const spared = new Set([...unlisted].map((dataset) => memories.prefixOf(dataset)));
-    const gone = [...this.unclaimed.values()].filter(
+    const { state, memories, lineage } = this.context;
+    const spared = new Set(
+      [...unlisted].flatMap((dataset) => [memories.prefixOf(dataset), lineage?.edges.prefixOf(dataset)]),
+    );
+    const gone = [...this.unclaimed.values(), ...this.unclaimedEdges.values()].filter(
       ({ name, customTime }) => !customTime && !spared.has(name.slice(0, name.lastIndexOf('/') + 1)),
     );
     const expire = async ({ name, generation }: ListedObject): Promise<void> => {
       if (Date.now() > this.deadline) return;
-      // Rewritten or deleted since the listing: either way it is not ours to expire.
-      await state.expireFrom(name, generation, new Date()).catch((error) => {
+      try {
+        await state.expireFrom(name, generation, new Date());
+        if (this.unclaimedEdges.has(name)) await lineage?.expireMarkers(name, new Date());
+      } catch (error) {
+        // Rewritten or deleted since the listing: either way it is not ours to expire.
         if (!isFailure(error, 'stale', 'not-found')) throw error;
-      });
+      }
     };
     await Promise.all(gone.map((object) => this.limit(expire, object)));
   }

@@ -1,0 +1,36 @@
+import { isFailure } from '../../../src/clients/api-error';
+import type { BigQueryTables } from '../../../src/clients/bigquery-tables';
+import { tableId, type TableRef, type TableResource } from '../../../src/rules/table';
+
+/** BigQuery lets one query name no more than this. */
+const MAX_TABLES = 1000;
+
+/** The tables that one piece of lineage work looks at, each read once. */
+export class SourceTables {
+  /** Those that exist and that we may read, by `tableId`. */
+  readonly found = new Map<string, TableResource>();
+  readonly denied = new Set<string>();
+  private readonly reads = new Map<string, Promise<TableResource | undefined>>();
+
+  constructor(private readonly bigquery: BigQueryTables) {}
+
+  get(ref: TableRef): Promise<TableResource | undefined> {
+    const id = tableId(ref);
+    const read =
+      this.reads.get(id) ?? (this.reads.size < MAX_TABLES ? this.read(ref) : Promise.resolve(undefined));
+    this.reads.set(id, read);
+    return read;
+  }
+
+  private async read(ref: TableRef): Promise<TableResource | undefined> {
+    try {
+      const table = await this.bigquery.get(ref);
+      if (table) this.found.set(tableId(ref), table);
+      return table;
+    } catch (error) {
+      if (isFailure(error, 'denied')) this.denied.add(tableId(ref));
+      else if (!isFailure(error, 'invalid')) throw error;
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,98 @@
+import { ApiError } from '../../../src/clients/api-error';
+import type { Job } from '../../../src/clients/bigquery-jobs';
+import { type Edge, edgesByName } from '../../../src/rules/lineage';
+import { type Field, leavesOf, tableId, type TableRef } from '../../../src/rules/table';
+import {
+  type Statement,
+  tablesRead,
+  traceLineage,
+  type Unreadable,
+  viewQuery,
+} from '../../../src/sql/lineage';
+import type { SourceTables } from './source-tables';
+
+export interface Trace {
+  readonly edges: Edge[];
+  /** Why some or all of the edges rest on equal names. It quotes nothing of the SQL. */
+  readonly fallback?: string;
+}
+
+const UNREADABLE: Record<Unreadable['cause'], string> = {
+  syntax: 'could not be parsed',
+  unsupported: 'uses syntax that lineage does not follow',
+  name: 'names a column that its tables no longer have',
+  limit: 'is past the size limit',
+};
+
+/** Where each column of the table that `job` wrote took its values from. `target` is undefined if it is gone. */
+export async function traceJob(
+  job: Job,
+  target: readonly Field[] | undefined,
+  sources: SourceTables,
+): Promise<Trace> {
+  const leaves = target && leavesOf(target).map(({ path }) => path);
+  if (job.kind === 'COPY' || job.kind === 'CREATE_TABLE') {
+    // A copy, a clone or a LIKE has exactly its source's columns, so equal names are no guess.
+    const edges = await byName(job, leaves, sources);
+    return { edges: edges.map(({ column, from }) => ({ column, from })) };
+  }
+  if (!job.sql)
+    return { edges: await byName(job, leaves, sources), fallback: 'its SQL is withheld or is legacy SQL' };
+
+  const statement = { sql: job.sql, project: job.project, defaultDataset: job.defaultDataset };
+  await fetchThroughViews(statement, sources, new Set());
+  const lineage = traceLineage({ ...statement, tables: sources.found, target });
+  if (!lineage.readable) {
+    const at = lineage.position ? ` at line ${lineage.position.line}, column ${lineage.position.column}` : '';
+    return {
+      edges: await byName(job, leaves, sources),
+      fallback: `its SQL ${UNREADABLE[lineage.cause]}${at}`,
+    };
+  }
+
+  const edges = [...lineage.columns].map(([column, from]) => ({ column, from: [...from] }));
+  if (lineage.untraced.length === 0) return { edges };
+  const guessed = await byName(job, lineage.untraced, sources);
+  const traced = new Map(edges.map((edge): [string, Edge] => [edge.column, edge]));
+  for (const edge of guessed) {
+    traced.set(edge.column, { ...edge, from: [...(traced.get(edge.column)?.from ?? []), ...edge.from] });
+  }
+  const fallback = `${lineage.untraced.length} of its columns come from a table, function or variable that could not be read`;
+  return { edges: [...traced.values()], fallback };
+}
+
+async function fetchThroughViews(
+  statement: Statement,
+  sources: SourceTables,
+  seen: Set<string>,
+): Promise<void> {
+  const read = tablesRead(statement);
+  const fetch = async (ref: TableRef): Promise<void> => {
+    if (seen.has(tableId(ref))) return;
+    seen.add(tableId(ref));
+    const table = await sources.get(ref);
+    const sql = table && viewQuery(table);
+    if (sql) await fetchThroughViews({ sql, project: ref.project }, sources, seen);
+  };
+  if (read.readable) await Promise.all(read.tables.map(fetch));
+}
+
+/** Without `columns`, every column of the sources is taken to have gone through. */
+async function byName(
+  job: Job,
+  columns: readonly string[] | undefined,
+  sources: SourceTables,
+): Promise<Edge[]> {
+  // The table's entry can arrive before the job has listed what it read.
+  if (!job.done && job.sources.length === 0)
+    throw new ApiError(0, undefined, 'The job that wrote the table is still running');
+  const paths = new Map<string, string[] | undefined>();
+  await Promise.all(
+    job.sources.map(async (ref) => {
+      const table = await sources.get(ref);
+      if (!sources.denied.has(tableId(ref)))
+        paths.set(tableId(ref), table && leavesOf(table.schema?.fields).map(({ path }) => path));
+    }),
+  );
+  return edgesByName(columns ?? [...new Set([...paths.values()].flatMap((names) => names ?? []))], paths);
+}
