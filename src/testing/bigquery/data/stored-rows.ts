@@ -68,7 +68,7 @@ function toText(type: string, value: unknown): string | undefined {
   if (type === 'JSON' && typeof value !== 'string') return JSON.stringify(value);
   if (types.isDate(value)) return value.toISOString();
   if (value === null || typeof value === 'object') return undefined;
-  const text = String(value as string | number | bigint | boolean);
+  const text = (value as string | number | bigint | boolean).toString();
   if (type !== 'TIMESTAMP' || !NUMBER.test(text)) return text;
   return new Date(Number(text) * 1000).toJSON() ?? undefined;
 }

@@ -39,7 +39,7 @@ export function fieldNamed(fields: readonly Field[] | undefined, name: string): 
 export function checkSchema(schema: readonly Field[]): void {
   let columns = 0;
   const check = (fields: readonly Field[], prefix: string, depth: number): void => {
-    if (!Array.isArray(fields satisfies readonly Field[] as unknown)) throw invalid('Fields must be a list');
+    if (typeof fields.map !== 'function') throw invalid('Fields must be a list');
     const names = new Set<string>();
     for (const field of fields) {
       checkField(field, prefix);
