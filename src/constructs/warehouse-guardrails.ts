@@ -2,7 +2,6 @@ import type { DataCatalogPolicyTagIamMember } from '@cdktf/provider-google/lib/d
 import { TerraformOutput } from 'cdktf';
 import { Construct, type IConstruct } from 'constructs';
 import { type DeploymentManifest, MANIFEST_KIND } from '../rules/deployment';
-import type { TableRef } from '../rules/table';
 import { Backfill } from './backfill/backfill';
 import { backfillApis } from './backfill/backfill-settings';
 import { DeploymentBuckets } from './deployment-buckets';
@@ -143,11 +142,6 @@ export class WarehouseGuardrails extends Construct {
   tagPlanner(): SynthPlanner | undefined {
     const settings = this.stream?.settings();
     return settings?.masking && new SynthPlanner(this, settings, settings.masking);
-  }
-
-  /** @internal */
-  watches(ref: TableRef): boolean {
-    return this.tagPlanner()?.watches(ref) ?? false;
   }
 }
 

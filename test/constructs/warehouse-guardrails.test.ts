@@ -29,6 +29,8 @@ describe('the stream identity', () => {
     expect([...new Set(permissions({}))].sort()).toEqual([
       'bigquery.datasets.get',
       'bigquery.jobs.create',
+      'bigquery.routines.get',
+      'bigquery.routines.list',
       'bigquery.tables.get',
       'bigquery.tables.list',
       'bigquery.tables.setCategory',
@@ -52,7 +54,11 @@ describe('the stream identity', () => {
 
   it('reads jobs only where lineage asks for it', () => {
     const props = masking({ lineage: { jobProjects: ['etl'] } });
-    expect(permissions(props, 'etl')).toEqual(['bigquery.jobs.get']);
+    expect(permissions(props, 'etl')).toEqual([
+      'bigquery.jobs.get',
+      'bigquery.jobs.list',
+      'bigquery.jobs.listAll',
+    ]);
     expect(permissions(props, 'acme-dw')).not.toContain('bigquery.jobs.get');
   });
 

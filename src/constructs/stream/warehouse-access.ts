@@ -47,7 +47,14 @@ export class WarehouseAccess extends Construct {
     const only = (projects: readonly string[]): Reach => ({ projects: [...projects], scope: undefined });
 
     const watched = reachOf(this, props.datasets, props);
-    const metadata = ['bigquery.datasets.get', 'bigquery.tables.get', 'bigquery.tables.list'];
+    // A region-wide INFORMATION_SCHEMA.TABLES query needs the rights on routines too.
+    const metadata = [
+      'bigquery.datasets.get',
+      'bigquery.routines.get',
+      'bigquery.routines.list',
+      'bigquery.tables.get',
+      'bigquery.tables.list',
+    ];
     role('Reader', 'reader', 'read metadata', metadata, watched);
     role('Sweeper', 'sweeper', 'query INFORMATION_SCHEMA', ['bigquery.jobs.create'], only([project]));
 
@@ -72,7 +79,7 @@ export class WarehouseAccess extends Construct {
         'JobReader',
         'job-reader',
         'read jobs',
-        ['bigquery.jobs.get'],
+        ['bigquery.jobs.get', 'bigquery.jobs.list', 'bigquery.jobs.listAll'],
         only(masking.lineage.jobProjects ?? [project]),
       );
     }
