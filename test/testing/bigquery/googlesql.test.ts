@@ -21,6 +21,7 @@ describe('expressions', () => {
     ["CAST('ab' AS BYTES)", 'YWI='],
     ["LENGTH(b'abc') + LENGTH('é')", 4],
     ["STRUCT(1, 'a')", { _field_1: 1, _field_2: 'a' }],
+    ['1024 * 1024 * 1024 * 10', 10_737_418_240],
     ['7 / 2', 3.5],
     ['SAFE_DIVIDE(1, 0)', null],
     ['9223372036854775807', '9223372036854775807'],

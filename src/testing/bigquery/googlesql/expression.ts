@@ -77,7 +77,8 @@ function term(cursor: Cursor, scope: Scope): string {
     case 'bytes':
       return `unhex('${Buffer.from(token.text, 'latin1').toString('hex')}')`;
     case 'number':
-      return number(token.text);
+      // DuckDB would multiply small integer literals in 32 bits.
+      return /^\d+$/.test(token.text) && cursor.sees('*') ? `${token.text}::BIGINT` : number(token.text);
     case 'parameter':
       return scope.environment.parameter(token.text);
     case '(':

@@ -39,6 +39,7 @@ export interface SchemaView {
   load(): Promise<number>;
 }
 
+const ITEMS_PER_BATCH = 2000;
 const TABLE_COLUMNS = '_item STRING, table_catalog STRING, table_schema STRING, table_name STRING';
 const JOBS = {
   permissions: ['bigquery.jobs.listAll'],
@@ -127,9 +128,12 @@ export class InformationSchema {
         JSON.stringify(stale),
       ]);
     }
-    const rows = fresh.flatMap(([_item, item]) => item.rows().map((row) => ({ _item, ...row })));
-    await this.rowStore.append(storage, fields, rows);
-    for (const [id, { version }] of fresh) versions.set(id, version);
+    for (let start = 0; start < fresh.length; start += ITEMS_PER_BATCH) {
+      const batch = fresh.slice(start, start + ITEMS_PER_BATCH);
+      const rows = batch.flatMap(([_item, item]) => item.rows().map((row) => Object.assign(row, { _item })));
+      await this.rowStore.append(storage, fields, rows);
+      for (const [id, { version }] of batch) versions.set(id, version);
+    }
     return (this.changes += stale.length + fresh.length);
   }
 
