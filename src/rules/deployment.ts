@@ -22,6 +22,14 @@ const PathManifest = v.object({
   schedules: v.record(v.string(), v.string()),
 });
 
+/** The way from the decision records to their table. */
+const LedgerManifest = v.object({
+  ...v.pick(PathManifest, ['sinks', 'topic', 'subscription', 'deadLetterTopic', 'deadLetterSubscription'])
+    .entries,
+  /** `project.dataset.table`. */
+  table: v.string(),
+});
+
 /** The Terraform output through which the command line finds a deployment. */
 export const DeploymentManifest = v.object({
   kind: v.literal(MANIFEST_KIND),
@@ -32,7 +40,9 @@ export const DeploymentManifest = v.object({
   stateBucket: v.string(),
   stream: v.optional(PathManifest),
   batch: v.optional(PathManifest),
+  ledger: v.optional(LedgerManifest),
 });
 
 export type PathManifest = v.InferOutput<typeof PathManifest>;
+export type LedgerManifest = v.InferOutput<typeof LedgerManifest>;
 export type DeploymentManifest = v.InferOutput<typeof DeploymentManifest>;

@@ -15,6 +15,9 @@ import { FaultInjector } from './fault-injector';
 import type { Faults } from './faults';
 import { Functions } from './functions';
 import { Environments, preload } from './functions/environments';
+import { serveLogging } from './logging/routes';
+import { Metrics } from './monitoring/metrics';
+import { serveMonitoring } from './monitoring/routes';
 import { PubSubService } from './pubsub';
 import { startScheduler } from './scheduler';
 import { serveSecrets } from './secrets';
@@ -76,6 +79,9 @@ export class Sandbox {
     const pubsub = new PubSubService(cloud, functions);
     cloud.router.destinations.set('pubsub.googleapis.com', pubsub.sinkDestination);
     serveSecrets(cloud);
+    serveLogging(cloud);
+    const metrics = new Metrics(cloud, pubsub.subscriptions);
+    serveMonitoring(cloud, metrics);
     this.bigquery = new BigQueryService(cloud);
     this.datastream = new DatastreamService(cloud, this.bigquery, options.streams);
 

@@ -55,6 +55,16 @@ export class DeployedFunction {
       text(this.service, 'service_account_email') || `${number}-compute@developer.gserviceaccount.com`;
   }
 
+  describe(): { name: string; state: string; serviceConfig: object } {
+    const serviceConfig = {
+      uri: text(this.service, 'uri'),
+      service: regionalName(this.values, 'services'),
+      serviceAccountEmail: this.identity,
+      environmentVariables: textMap(this.service, 'environment_variables'),
+    };
+    return { name: regionalName(this.values, 'functions'), state: 'ACTIVE', serviceConfig };
+  }
+
   serves(url: string): boolean {
     return this.urls.some((own) => url.startsWith(own) && /^([/?]|$)/.test(url.slice(own.length)));
   }

@@ -1,4 +1,5 @@
 import type { DecisionRecord } from '../../rules/records';
+import { GoogleError } from '../core/google-error';
 import type { RunningCloud } from '../core/start-cloud';
 import type { StorageService } from '../storage';
 import { DeployedFunction, type Platform } from './deployed-function';
@@ -24,6 +25,13 @@ export class Functions {
     this.all = cloud.resources
       .ofType('google_cloudfunctions2_function')
       .map(({ values }) => new DeployedFunction(platform, values));
+    cloud.route('GET', '/v2/projects/{project}/locations/{location}/functions/{function}', (request) => {
+      const name = request.path.slice('/v2/'.length);
+      request.require('cloudfunctions.functions.get', name);
+      const found = this.all.map((each) => each.describe()).find((each) => each.name === name);
+      if (!found) throw new GoogleError(404, `Resource '${name}' was not found`);
+      return found;
+    });
     cloud.onStop(async () => void (await Promise.all(this.all.map((each) => each.stop()))));
   }
 

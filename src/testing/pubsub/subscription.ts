@@ -10,9 +10,16 @@ export interface Message {
   readonly attributes?: Readonly<Record<string, string>>;
 }
 
+/** When a message entered the backlog, and when it left or will expire. */
+export interface Wait {
+  readonly from: number;
+  to: number;
+}
+
 /** A message that is not yet acknowledged. */
 export interface Pending {
   readonly message: Message;
+  readonly wait: Wait;
   attempts: number;
   availableAt: number;
   /** Set while a puller holds it, until `availableAt`. */
@@ -39,6 +46,8 @@ export class Subscription {
   readonly topic: string;
   /** Makes it a push subscription. */
   consumer?: Consumer;
+  /** Of every message so far, in the order of arrival. */
+  readonly waits: Wait[] = [];
   private readonly pending = new Set<Pending>();
   private readonly deadLetterPolicy: Block | undefined;
   private leases = 0;
@@ -60,7 +69,11 @@ export class Subscription {
   }
 
   add(message: Message, delayMs: number): void {
-    const pending = { message, attempts: 0, availableAt: this.cloud.clock.now() + delayMs };
+    const from = Date.parse(message.publishTime);
+    const retention = milliseconds(this.values, 'message_retention_duration') ?? DEFAULT_RETENTION_MS;
+    const wait = { from, to: from + retention };
+    const pending = { message, wait, attempts: 0, availableAt: this.cloud.clock.now() + delayMs };
+    this.waits.push(wait);
     this.pending.add(pending);
     this.pushWhenDue(pending);
   }
@@ -82,7 +95,7 @@ export class Subscription {
   }
 
   acknowledge(ackIds: readonly string[]): void {
-    for (const pending of this.leased(ackIds)) this.pending.delete(pending);
+    for (const pending of this.leased(ackIds)) this.remove(pending);
   }
 
   modifyAckDeadline(ackIds: readonly string[], seconds: number): void {
@@ -91,6 +104,11 @@ export class Subscription {
       if (seconds === 0) this.fail(pending, now);
       else pending.availableAt = now + seconds * 1000;
     }
+  }
+
+  private remove(pending: Pending): void {
+    pending.wait.to = Math.min(pending.wait.to, this.cloud.clock.now());
+    this.pending.delete(pending);
   }
 
   private leased(ackIds: readonly string[]): Pending[] {
@@ -103,7 +121,7 @@ export class Subscription {
     if (!consumer) return;
     const push = async (): Promise<void> => {
       const done = this.isExpired(pending) || (await consumer(pending.message, this.attempt(pending)));
-      if (done) this.pending.delete(pending);
+      if (done) this.remove(pending);
       else this.fail(pending, this.cloud.clock.now());
     };
     this.cloud.clock.at(pending.availableAt, push, { awaited: true });
@@ -117,7 +135,7 @@ export class Subscription {
 
   private fail(pending: Pending, time: number): void {
     pending.ackId = undefined;
-    if (this.deadLetter(pending)) return void this.pending.delete(pending);
+    if (this.deadLetter(pending)) return this.remove(pending);
     pending.availableAt = time + this.backoffMs(pending.attempts);
     this.pushWhenDue(pending);
   }
@@ -154,8 +172,7 @@ export class Subscription {
     );
   }
 
-  private isExpired({ message }: Pending): boolean {
-    const retention = milliseconds(this.values, 'message_retention_duration') ?? DEFAULT_RETENTION_MS;
-    return this.cloud.clock.now() >= Date.parse(message.publishTime) + retention;
+  private isExpired({ wait }: Pending): boolean {
+    return this.cloud.clock.now() >= wait.to;
   }
 }

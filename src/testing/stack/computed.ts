@@ -1,6 +1,6 @@
 import type { Block } from '../core/cloud';
 import { block, text } from '../core/values';
-import { assignedNumber, projectName, projectNumberOf, regionalName } from './names';
+import { assignedNumber, lastSegment, projectName, projectNumberOf, regionalName } from './names';
 
 /** `given` is the configuration; `seed` differs from resource to resource. */
 type Attribute = (given: Block, seed: string) => unknown;
@@ -89,9 +89,15 @@ export const COMPUTED: Readonly<Record<string, Readonly<Record<string, Attribute
   google_datastream_stream: named((given) => regionalName(given, 'streams', 'stream_id')),
   google_kms_crypto_key: { id: (given) => `${text(given, 'key_ring')}/cryptoKeys/${text(given, 'name')}` },
   google_kms_key_ring: { id: (given) => regionalName(given, 'keyRings') },
-  google_logging_folder_sink: sinkWriter('service-folder-', 'folder'),
+  google_logging_folder_sink: {
+    ...sinkWriter('service-folder-', 'folder'),
+    id: (given) => `folders/${lastSegment(text(given, 'folder'))}/sinks/${text(given, 'name')}`,
+  },
   google_logging_metric: { id: (given) => text(given, 'name') },
-  google_logging_organization_sink: sinkWriter('service-org-', 'org_id'),
+  google_logging_organization_sink: {
+    ...sinkWriter('service-org-', 'org_id'),
+    id: (given) => `organizations/${text(given, 'org_id')}/sinks/${text(given, 'name')}`,
+  },
   google_logging_project_sink: {
     ...sinkWriter('service-', 'project'),
     id: (given) => projectName(given, 'sinks'),
