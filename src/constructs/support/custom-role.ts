@@ -5,9 +5,9 @@ import { ProjectIamCustomRole } from '@cdktf/provider-google/lib/project-iam-cus
 import { ProjectIamMember } from '@cdktf/provider-google/lib/project-iam-member';
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import { globalName, idFor, tokenMark, underscored } from './naming';
+import { globalName, idFor, shortHash, tokenMark, underscored } from './naming';
 import { placement, type ResourceProps } from './resource-props';
-import { distinct, escapeText } from './tokens';
+import { distinct, escapeText, expressionOf } from './tokens';
 
 const MAX_ROLE_ID = 64;
 
