@@ -1,0 +1,138 @@
+import { advanceBy, DAY, HOUR, MINUTE } from '../support/sandbox';
+import { ENFORCING, FOREIGN_TAG, type Scenario, strings, TAGGER, useScenarios } from '../support/scenario';
+
+const deploy = useScenarios();
+
+const names = (count: number) =>
+  Array.from({ length: count }, (_, n) => `mart.t${String(n).padStart(3, '0')}`);
+
+function createUnnoticed(s: Scenario, tables: string[], fields: object[] = strings('email')) {
+  return s.unnoticed(async () => {
+    for (const table of tables) await s.create(table, fields);
+  });
+}
+
+const tableReads = (s: Scenario) =>
+  s.sandbox.requests.filter(
+    ({ principal, method, path }) => TAGGER.test(principal) && method === 'GET' && /\/tables\/./.test(path),
+  );
+
+describe('the sweep', () => {
+  it('tags within the hour what no event reported, hidden datasets too', async () => {
+    const s = await deploy({ datasets: ['mart', '_private'], exclude: ['mart.scratch'] });
+    await s.createDataset('_private');
+    const nested = [{ name: 'buyers', type: 'RECORD', mode: 'REPEATED', fields: strings('email') }];
+    await createUnnoticed(s, ['mart.orders', '_private.orders', 'mart.scratch', 'ods_shop.orders'], nested);
+    await advanceBy(s.sandbox, HOUR);
+    for (const table of ['mart.orders', '_private.orders'])
+      expect(await s.tags(table)).toEqual({ 'buyers.email': 'email' });
+    for (const table of ['mart.scratch', 'ods_shop.orders']) expect(await s.tags(table)).toEqual({});
+    expect(s.records({ outcome: 'degraded' })).toEqual([]);
+  });
+
+  it('reads only the tables that need it, and makes no storage call for the others', async () => {
+    const s = await deploy();
+    await s.create('mart.members', strings('email'));
+    await s.sql("CREATE VIEW mart.seen AS SELECT 'a' AS email");
+    await s.sandbox.settle();
+    await createUnnoticed(s, names(100), (await s.get('mart.members')).schema.fields);
+    await createUnnoticed(s, ['mart.open']);
+    const before = tableReads(s).length;
+
+    const calls = await s.callsDuring(() => s.sweep());
+    expect(
+      tableReads(s)
+        .slice(before)
+        .map(({ path }) => /tables\/(\w+)/.exec(path)[1]),
+    ).toEqual(['open']);
+    expect(calls.storage.length).toBeLessThan(10);
+  });
+
+  it('reads each table when it may not query', async () => {
+    const s = await deploy();
+    s.sandbox.faults.revoke('bigquery.jobs.create', TAGGER);
+    await createUnnoticed(s, ['mart.members']);
+    await s.sweep();
+    expect(await s.tags('mart.members')).toEqual({ email: 'email' });
+    expect(s.records({ outcome: 'degraded' })[0].reason).toContain('bigquery.jobs.create');
+  });
+
+  it('takes up where it was killed', async () => {
+    const s = await deploy();
+    s.sandbox.faults.revoke('bigquery.jobs.create', TAGGER);
+    await createUnnoticed(s, names(160));
+    s.sandbox.faults.onRequest({ principal: TAGGER, path: '/tables/t130', times: 1, kill: 'before' });
+    await s.sweep();
+    expect(await s.tags('mart.t159')).toEqual({});
+
+    await advanceBy(s.sandbox, HOUR + MINUTE);
+    expect(await s.tags('mart.t159')).toEqual({ email: 'email' });
+    expect(tableReads(s).filter(({ path }) => path.includes('/t010'))).toHaveLength(1);
+  });
+
+  it('runs once when it is fired twice', async () => {
+    const s = await deploy();
+    await createUnnoticed(s, names(5));
+    s.sandbox.faults.fire('sweep');
+    await s.sweep();
+    expect(s.records({ rule: 'sweep' }).map(({ outcome }) => outcome)).toEqual(['skipped', 'finished']);
+  });
+
+  it('lets a live event through while it waits on a table', async () => {
+    const s = await deploy();
+    await createUnnoticed(s, ['mart.slow']);
+    const untilLiveTableIsTagged = async () => {
+      await s.create('ods_shop.live', strings('email'));
+      await new Promise((resolve) =>
+        s.sandbox.faults.onRequest({ method: 'PATCH', path: '/tables/live', after: resolve }),
+      );
+    };
+    s.sandbox.faults.onRequest({
+      principal: TAGGER,
+      path: '/tables/slow',
+      times: 1,
+      before: untilLiveTableIsTagged,
+    });
+    await s.sweep();
+    expect(s.records({ outcome: 'tagged' }).map(({ table }) => table)).toEqual([
+      'acme-dw.ods_shop.live',
+      'acme-dw.mart.slow',
+    ]);
+  });
+
+  it('goes on past a table that it may not patch', async () => {
+    const s = await deploy();
+    s.sandbox.faults.onRequest({
+      method: 'PATCH',
+      path: '/tables/t000',
+      status: 403,
+      reason: 'accessDenied',
+    });
+    await createUnnoticed(s, names(2));
+    await s.sweep();
+    expect(await s.tags('mart.t001')).toEqual({ email: 'email' });
+    expect(s.alerts).toMatchObject([{ table: 'acme-dw.mart.t000' }]);
+  });
+
+  it('reports an open table once a day, not once an hour', async () => {
+    const s = await deploy({ masking: { ...ENFORCING, mode: 'report' } });
+    await createUnnoticed(s, ['mart.members']);
+    await advanceBy(s.sandbox, 6 * HOUR);
+    expect(s.records({ outcome: 'would-tag' })).toHaveLength(1);
+    await advanceBy(s.sandbox, DAY);
+    expect(s.records({ outcome: 'would-tag' })).toHaveLength(2);
+  });
+
+  it('learns a tag that was set by hand before the deployment, and restores it after an unreported replace', async () => {
+    const s = await deploy();
+    await createUnnoticed(
+      s,
+      ['mart.cases'],
+      [{ name: 'notes', type: 'STRING', policyTags: { names: [FOREIGN_TAG] } }],
+    );
+    await s.sweep();
+    await s.unnoticed(() => s.sql("CREATE OR REPLACE TABLE mart.cases AS SELECT 'x' AS notes"));
+    await s.sweep();
+    expect(await s.tags('mart.cases')).toEqual({ notes: FOREIGN_TAG });
+  });
+});

@@ -1,0 +1,191 @@
+import { auditEntry } from '../support/audit-entries';
+import { advanceBy, DAY, HOUR, MINUTE, ok, PROJECT } from '../support/sandbox';
+import { ENFORCING, strings, tablePath, useScenarios } from '../support/scenario';
+
+const deploy = useScenarios();
+const DBT = 'dbt@acme-dw.iam.gserviceaccount.com';
+const INTERN = 'intern@example.com';
+
+/** Both are owners of `mart`; only dbt is expected to write there. */
+async function watched(props = {}) {
+  const alerts = {
+    emails: ['oncall@example.com'],
+    expectedWriters: { mart: [`serviceAccount:${DBT}`] },
+    watchPrincipals: ['user:admin@example.com'],
+  };
+  const s = await deploy({
+    alerts,
+    masking: { ...ENFORCING, rawReaders: [`serviceAccount:${DBT}`] },
+    ...props,
+  });
+  const policy = await ok(s.sandbox, 'POST', `/v1/projects/${PROJECT}:getIamPolicy`, { body: {} });
+  policy.bindings.push({
+    role: 'roles/bigquery.admin',
+    members: [`serviceAccount:${DBT}`, `user:${INTERN}`],
+  });
+  await ok(s.sandbox, 'POST', `/v1/projects/${PROJECT}:setIamPolicy`, { body: { policy } });
+  await s.create('mart.members', strings('id', 'email'));
+  await advanceBy(s.sandbox, MINUTE);
+  return s;
+}
+
+describe('an alert is raised', () => {
+  it('for a deleted table, with a command that keeps its name text and the end of the time travel window', async () => {
+    const s = await watched();
+    await s.createDataset('ods_short', { maxTimeTravelHours: '48' });
+    const time = s.sandbox.now;
+    const tableDeletion = { reason: 'QUERY', jobName: 'projects/acme-dw/jobs/j1' };
+    await s.sandbox.publish(auditEntry('ods_short.회원 목록', { tableDeletion }, { actor: INTERN, time }));
+    await s.sandbox.settle();
+
+    const moment = time.getTime() - 1000;
+    expect(s.alerts).toMatchObject([{ alert: 'data-removed', actor: INTERN, job: tableDeletion.jobName }]);
+    expect(s.alerts[0].reason).toContain(
+      `before ${new Date(moment + 2 * DAY).toISOString()} with: bq cp 'acme-dw:ods_short.회원 목록@${moment}' 'acme-dw:ods_short.회원 목록_restored'`,
+    );
+  });
+
+  it('for a replaced table, once, and the table is masked again', async () => {
+    const s = await watched();
+    await s.sql("CREATE OR REPLACE TABLE mart.members AS SELECT 'a' AS email", INTERN);
+    await advanceBy(s.sandbox, 2 * HOUR);
+    expect(s.alerts).toMatchObject([{ rule: 'table-replaced', actor: INTERN }]);
+    expect(await s.tags('mart.members')).toEqual({ email: 'email' });
+  });
+
+  it('for a deleted dataset, even by the writer of another', async () => {
+    const s = await watched();
+    await ok(s.sandbox, 'DELETE', `/bigquery/v2/projects/${PROJECT}/datasets/ods_shop`, { as: DBT });
+    await s.sandbox.settle();
+    expect(s.alerts).toMatchObject([
+      { rule: 'dataset-deleted', reason: expect.stringContaining('UNDROP SCHEMA `acme-dw`.`ods_shop`') },
+    ]);
+  });
+
+  it('for a removed tag, naming who removed it though an older event arrives first', async () => {
+    const s = await watched();
+    const stopDelaying = s.sandbox.faults.onDelivery(() => [MINUTE]);
+    await s.setTag('mart.members', 'email', undefined, INTERN);
+    stopDelaying();
+    const time = new Date(s.sandbox.now.getTime() - HOUR);
+    await s.sandbox.publish(
+      auditEntry('mart.members', { tableChange: {} }, { actor: 'bystander@example.com', time }),
+    );
+    await s.sandbox.settle();
+    expect(s.alerts).toMatchObject([{ alert: 'tag-removed', column: 'email', actor: INTERN }]);
+    expect(await s.tags('mart.members')).toEqual({ email: 'email' });
+  });
+
+  it('for a removed tag whose event was lost', async () => {
+    const s = await watched();
+    await s.unnoticed(() => s.setTag('mart.members', 'email', undefined, INTERN));
+    await advanceBy(s.sandbox, 4 * HOUR);
+    expect(s.alerts.map(({ alert, actor }) => [alert, actor])).toEqual([['tag-removed', undefined]]);
+  });
+
+  it('for an expiry brought forward, but not for one put off', async () => {
+    const s = await watched();
+    const inDays = (days) => ({ expirationTime: String(s.sandbox.now.getTime() + days * DAY) });
+    await s.create('mart.counts', strings('id'), inDays(30));
+    for (const days of [60, 1]) {
+      await advanceBy(s.sandbox, MINUTE);
+      await s.patch('mart.counts', inDays(days), INTERN);
+    }
+    await s.sandbox.settle();
+    expect(s.alerts).toMatchObject([
+      { alert: 'expiry-shortened', actor: INTERN, before: expect.any(String) },
+    ]);
+  });
+
+  it.each([
+    ['an hour from now', HOUR],
+    ['now, which deletes it', 1],
+  ])('for a first expiry of %s', async (_, fromNow) => {
+    const s = await watched();
+    await s.create('mart.counts', strings('id'));
+    await advanceBy(s.sandbox, MINUTE);
+    await s.patch('mart.counts', { expirationTime: String(s.sandbox.now.getTime() + fromNow) }, INTERN);
+    await s.sandbox.settle();
+    expect(s.alerts).toMatchObject([{ alert: 'expiry-shortened', actor: INTERN }]);
+  });
+
+  it('for any administrative action of a watched principal', async () => {
+    const s = await watched();
+    const entry = auditEntry('mart', {}, { actor: 'Admin@example.com' });
+    const protoPayload = {
+      ...entry.protoPayload,
+      methodName: 'v1.compute.instances.delete',
+      resourceName: 'projects/acme-dw/zones/z/instances/i',
+    };
+    await s.sandbox.publish({ ...entry, resource: { type: 'gce_instance', labels: {} }, protoPayload });
+    await s.sandbox.settle();
+    expect(s.alerts).toMatchObject([
+      { alert: 'watched-principal', reason: expect.stringContaining('instances.delete') },
+    ]);
+  });
+
+  it('for a dataset or table opened to everyone', async () => {
+    const s = await watched();
+    const dataset = `/bigquery/v2/projects/${PROJECT}/datasets/mart`;
+    const { access } = await ok(s.sandbox, 'GET', dataset);
+    await ok(s.sandbox, 'PATCH', dataset, {
+      body: { access: [...access, { role: 'READER', specialGroup: 'allAuthenticatedUsers' }] },
+    });
+    const policy = { bindings: [{ role: 'roles/bigquery.dataViewer', members: ['allUsers'] }] };
+    await ok(s.sandbox, 'POST', `${tablePath('mart.members')}:setIamPolicy`, { body: { policy } });
+    await s.sandbox.settle();
+    expect(s.alerts.map(({ alert, table }) => `${alert} ${table}`).sort()).toEqual([
+      'public-access acme-dw.mart',
+      'public-access acme-dw.mart.members',
+    ]);
+  });
+
+  it('without masking too', async () => {
+    const s = await watched({ masking: undefined });
+    await s.delete('mart.members', INTERN);
+    await s.sandbox.settle();
+    expect(s.alerts).toMatchObject([{ rule: 'table-deleted' }]);
+  });
+});
+
+describe('nobody is paged', () => {
+  it('by an expiry or a temporary table', async () => {
+    const s = await watched();
+    await s.create('mart.brief', strings('id'), { expirationTime: String(s.sandbox.now.getTime() + HOUR) });
+    await s.create('mart.members__dbt_tmp', strings('id'));
+    await s.delete('mart.members__dbt_tmp', INTERN);
+    await advanceBy(s.sandbox, 2 * HOUR);
+    expect(s.alerts).toEqual([]);
+    expect(s.records({ rule: 'table-deleted', outcome: 'expected' })).toHaveLength(2);
+  });
+
+  it('by dbt runs, which end masked and are reported once a day', async () => {
+    const s = await watched();
+    const run = async () => {
+      const steps = [
+        () => s.sql("CREATE OR REPLACE TABLE mart.members__dbt_tmp AS SELECT '1' AS id, 'a' AS email", DBT),
+        () => s.sql('CREATE OR REPLACE TABLE mart.members AS SELECT * FROM mart.members__dbt_tmp', DBT),
+        () => s.setTag('mart.members', 'email', undefined, DBT),
+        () =>
+          s.sql(
+            'MERGE mart.members t USING mart.members__dbt_tmp s ON t.id = s.id WHEN MATCHED THEN UPDATE SET email = s.email',
+            DBT,
+          ),
+        () => s.sql('DROP TABLE mart.members__dbt_tmp', DBT),
+      ];
+      for (const step of steps) {
+        await step();
+        await advanceBy(s.sandbox, 10_000);
+      }
+    };
+    await run();
+    await run();
+    expect(s.records({ rule: 'writer-clears-tags' })).toMatchObject([
+      { actor: DBT, reason: expect.stringContaining('policy_tags') },
+    ]);
+    await advanceBy(s.sandbox, DAY);
+    await run();
+    expect(s.records({ rule: 'writer-clears-tags' })).toHaveLength(2);
+    expect([s.alerts, await s.tags('mart.members')]).toEqual([[], { email: 'email' }]);
+  });
+});
