@@ -1,6 +1,5 @@
 import type { ConnectionOptions } from 'node:tls';
-import { Client, type QueryArrayResult } from 'pg';
-import type { Row } from './dialect';
+import { Client } from 'pg';
 import { answerTimeoutMs, type Connect, CONNECT_TIMEOUT_MS, type DirectSettings } from './direct-transport';
 
 function tlsOptions({ tls, caCertificate: ca, host }: DirectSettings): ConnectionOptions | false {
@@ -29,8 +28,9 @@ export const connectPostgres: Connect = async (settings, password) => {
   await client.connect();
   return {
     async query(text) {
-      const results = [await client.query({ text, rowMode: 'array' })].flat() as QueryArrayResult[];
-      return (results.at(-1)?.rows ?? []) as Row[];
+      // Several statements give a list of results, which the driver's types leave out.
+      const results = [await client.query<(string | null)[]>({ text, rowMode: 'array' })].flat();
+      return results.at(-1)?.rows ?? [];
     },
     close: () => client.end(),
   };

@@ -34,6 +34,7 @@ export class EmbeddedPostgres {
     return this.inTurn(() =>
       work({
         run: (argument) => this.call({ name: 'run', argument }),
+        takeChanges: () => this.call({ name: 'takeChanges', argument: undefined }),
         read: (argument) => this.call({ name: 'read', argument }),
         snapshot: (argument) => this.call({ name: 'snapshot', argument }),
       }),

@@ -22,8 +22,6 @@ export interface TableChanges {
 export interface Outcome {
   readonly rows: Record<string, unknown>[];
   readonly error?: string;
-  /** What the statement committed. A new table is listed even if it has no rows. */
-  readonly committed: readonly TableChanges[];
   readonly inTransaction: boolean;
 }
 
@@ -35,6 +33,8 @@ export interface TextResult {
 export interface PostgresCalls {
   /** Runs one statement as the database's owner. */
   run(statement: string): Promise<Outcome>;
+  /** What was committed since the last call. A new table is listed even if it has no rows. */
+  takeChanges(): Promise<TableChanges[]>;
   /** Runs statements as a user who can only read. */
   read(sql: string): Promise<{ readonly results: readonly TextResult[]; readonly error?: string }>;
   /** Every row of a table, or undefined if there is no such table. */

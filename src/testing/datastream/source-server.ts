@@ -7,6 +7,7 @@ import type { SourceBehavior } from './options';
 import type { Outcome, PostgresCalls, TableChanges } from './postgres-protocol';
 
 const DDL_LOGS = { pgaudit: pgAuditEntries, log_statement: serverLogEntries, off: () => [] };
+const ONLY_ADDS = ['CREATE', 'INSERT'];
 
 /** One source database, which several streams can read. */
 export class SourceServer {
@@ -27,10 +28,17 @@ export class SourceServer {
   sql(text: string): Promise<Record<string, unknown>[]> {
     return this.postgres.use(async (calls) => {
       let last: Outcome | undefined;
-      for (const tokens of splitAt(';', tokenize('postgres', text))) {
+      const statements = splitAt(';', tokenize('postgres', text));
+      for (const [index, tokens] of statements.entries()) {
         const end = tokens.at(-1);
         const statement = text.slice(tokens[0]?.at, end && end.at + end.text.length);
-        last = await this.run(calls, statement, `${keyword(tokens[0])} ${keyword(tokens[1])}`);
+        last = await calls.run(statement);
+        this.log(statement, `${keyword(tokens[0])} ${keyword(tokens[1])}`, last.error);
+        // Looking for changes scans the catalog, so a run of statements that only add is sent as one.
+        const canWait = last.error === undefined && ONLY_ADDS.includes(keyword(statements[index + 1]?.[0]));
+        if (!canWait && !last.inTransaction) await this.replicate(calls);
+        if (last.error !== undefined)
+          throw new Error(`The source database refused a statement: ${last.error}`);
       }
       if (last?.inTransaction) {
         await calls.run('ROLLBACK');
@@ -40,24 +48,23 @@ export class SourceServer {
     });
   }
 
-  private async run(calls: PostgresCalls, statement: string, command: string): Promise<Outcome> {
-    const outcome = await calls.run(statement);
+  private log(statement: string, command: string, error: string | undefined): void {
     const { instance, database, cloud } = this;
-    const { error } = outcome;
-    if (instance && /^(CREATE|ALTER|DROP) /.test(command)) {
-      const ddl = {
-        instance,
-        database,
-        time: cloud.clock.now(),
-        number: ++this.statements,
-        command,
-        statement,
-        error,
-      };
-      for (const entry of DDL_LOGS[this.ddlLog](ddl)) cloud.log(entry);
-    }
-    if (error !== undefined) throw new Error(`The source database refused a statement: ${error}`);
-    for (const changes of outcome.committed) this.subscribers.forEach((subscriber) => subscriber(changes));
-    return outcome;
+    if (!instance || !/^(CREATE|ALTER|DROP) /.test(command)) return;
+    const ddl = {
+      instance,
+      database,
+      time: cloud.clock.now(),
+      number: ++this.statements,
+      command,
+      statement,
+      error,
+    };
+    for (const entry of DDL_LOGS[this.ddlLog](ddl)) cloud.log(entry);
+  }
+
+  private async replicate(calls: PostgresCalls): Promise<void> {
+    for (const changes of await calls.takeChanges())
+      this.subscribers.forEach((subscriber) => subscriber(changes));
   }
 }

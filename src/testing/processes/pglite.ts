@@ -10,21 +10,19 @@ async function open(): Promise<PostgresCalls> {
   await db.exec(CAPTURE_SQL);
   const asText = Object.fromEntries(Object.keys(db.parsers).map((type) => [type, (text: string) => text]));
 
-  async function takeCommitted(): Promise<TableChanges[]> {
-    await db.exec('SELECT sandbox_cdc.watch_new_tables()');
-    return (await db.query<TableChanges>(TAKE_CHANGES_SQL)).rows;
-  }
-
   return {
     async run(statement) {
       try {
         const rows = (await db.exec(statement)).at(-1)?.rows ?? [];
-        const inTransaction = db.isInTransaction();
-        return { rows, inTransaction, committed: inTransaction ? [] : await takeCommitted() };
+        return { rows, inTransaction: db.isInTransaction() };
       } catch (error) {
         await db.exec('ROLLBACK');
-        return { rows: [], inTransaction: false, committed: [], error: messageOf(error) };
+        return { rows: [], inTransaction: false, error: messageOf(error) };
       }
+    },
+    async takeChanges() {
+      await db.exec('SELECT sandbox_cdc.watch_new_tables()');
+      return (await db.query<TableChanges>(TAKE_CHANGES_SQL)).rows;
     },
     async read(sql) {
       await db.exec('SET ROLE sandbox_reader');
@@ -52,9 +50,10 @@ const database = open();
 process.on('disconnect', () => process.exit());
 process.on('message', (call: Call) => {
   void database
-    .then((calls): Promise<unknown> =>
-      call.name === 'snapshot' ? calls.snapshot(call.argument) : calls[call.name](call.argument),
-    )
+    .then((calls): Promise<unknown> => {
+      if (call.name === 'takeChanges') return calls.takeChanges();
+      return call.name === 'snapshot' ? calls.snapshot(call.argument) : calls[call.name](call.argument);
+    })
     .then(
       (value): Answer => ({ value }),
       (error: unknown): Answer => ({ failure: messageOf(error) }),
