@@ -6,24 +6,18 @@ const deploy = useScenarios();
 const DBT = 'dbt@acme-dw.iam.gserviceaccount.com';
 const INTERN = 'intern@example.com';
 
-/** Both are owners of `mart`; only dbt is expected to write there. */
+/** Both may do anything; only dbt is expected to, and only in `mart`. */
 async function watched(props = {}) {
   const alerts = {
     emails: ['oncall@example.com'],
     expectedWriters: { mart: [`serviceAccount:${DBT}`] },
     watchPrincipals: ['user:admin@example.com'],
   };
-  const s = await deploy({
-    alerts,
-    masking: { ...ENFORCING, rawReaders: [`serviceAccount:${DBT}`] },
-    ...props,
-  });
-  const policy = await ok(s.sandbox, 'POST', `/v1/projects/${PROJECT}:getIamPolicy`, { body: {} });
-  policy.bindings.push({
-    role: 'roles/bigquery.admin',
-    members: [`serviceAccount:${DBT}`, `user:${INTERN}`],
-  });
-  await ok(s.sandbox, 'POST', `/v1/projects/${PROJECT}:setIamPolicy`, { body: { policy } });
+  const masking = { ...ENFORCING, rawReaders: [`serviceAccount:${DBT}`] };
+  const s = await deploy(
+    { alerts, masking, ...props },
+    { admins: [`serviceAccount:${DBT}`, `user:${INTERN}`] },
+  );
   await s.create('mart.members', strings('id', 'email'));
   await advanceBy(s.sandbox, MINUTE);
   return s;

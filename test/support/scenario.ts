@@ -1,3 +1,4 @@
+import { ProjectIamMember } from '@cdktf/provider-google/lib/project-iam-member';
 import { WarehouseGuardrails, type WarehouseGuardrailsProps } from 'cdktf-warehouse-guardrails';
 import type { Sandbox, SandboxOptions } from 'cdktf-warehouse-guardrails/testing';
 import { leavesOf, withTags } from '../../src/rules/table';
@@ -130,8 +131,19 @@ export const ENFORCING = {
 /** Call it at the top of a test file. Its function deploys guardrails over `ods_*` and `mart`, and creates both. */
 export function useScenarios() {
   const start = useSandboxes();
-  return async (props: Partial<WarehouseGuardrailsProps> = {}, options?: SandboxOptions) => {
-    const guardrails = new WarehouseGuardrails(newStack(), 'guardrails', {
+  return async (
+    props: Partial<WarehouseGuardrailsProps> = {},
+    { admins = [], ...options }: SandboxOptions & { admins?: string[] } = {},
+  ) => {
+    const stack = newStack();
+    for (const [index, member] of admins.entries()) {
+      new ProjectIamMember(stack, `admin${index}`, {
+        project: PROJECT,
+        role: 'roles/bigquery.admin',
+        member,
+      });
+    }
+    const guardrails = new WarehouseGuardrails(stack, 'guardrails', {
       name: 'test',
       project: PROJECT,
       region: REGION,
