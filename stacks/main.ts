@@ -3,8 +3,8 @@ import { DevStack } from './dev';
 import { IncrementalStack } from './incremental';
 import { ProdStack } from './prod';
 
-const app = new App();
+export const app = new App();
 new DevStack(app, 'dev');
-const prod = new ProdStack(app, 'prod');
+export const prod = new ProdStack(app, 'prod');
 new IncrementalStack(app, 'incremental', prod.guardrails);
 app.synth();
