@@ -1,4 +1,10 @@
-import { observations, reasonsOf, settledFindings } from '../../src/rules/repair/findings';
+import {
+  columnsFor,
+  isRisky,
+  observations,
+  reasonsOf,
+  settledFindings,
+} from '../../src/rules/repair/findings';
 import { isExcluded } from '../../src/rules/repair/settings';
 import type { Lead } from '../../src/rules/repair/stream-state';
 import type { Subject } from '../../src/rules/repair/table-repair';
@@ -39,10 +45,7 @@ export async function judge(
   if (first.some(({ action }) => action === 'wait') && Date.now() - noticedAt < MAX_WAIT_MS) {
     return { againAt: Date.now() + DAY_MS };
   }
-  const columns = first.flatMap(({ action, column }) =>
-    column !== undefined && (action === 'repair' || action === 'sample') ? [column] : [],
-  );
-  if (columns.length === 0 && lead.old) return {};
+  const columns = columnsFor(first, 'repair', 'sample');
   const evidence =
     columns.length > 0 ? await gatherEvidence(batch, replication, subject, table, columns) : undefined;
   const observed = observations(evidence, first);
@@ -52,26 +55,15 @@ export async function judge(
     old: lead.old,
     table: ref,
   });
+  const certain = columnsFor(first, 'repair');
 
   // Rows from just before the change may not be in BigQuery yet, so "no damage" is believed only once they must be.
-  const visibleAt = noticedAt + settlingTime(table);
-  const isDamaged = findings.some(({ action }) => action === 'repair');
-  const isInDoubt = columns.some(
-    (column) => !findings.some((found) => found.column === column && found.action !== 'harmless'),
-  );
-  if (isInDoubt && !lead.old && Date.now() < visibleAt) {
-    if (isDamaged)
-      await act(
-        batch,
-        subject,
-        lead,
-        first,
-        findings.filter(({ action }) => action === 'repair'),
-      );
-    return { againAt: visibleAt };
-  }
-  await act(batch, subject, lead, first, findings);
-  return {};
+  const visibleAt = (lead.old ? Number(table.creationTime) : noticedAt) + settlingTime(table);
+  const decided = columnsFor(findings, 'repair', 'person');
+  const isInDoubt = Date.now() < visibleAt && columns.some((column) => !decided.includes(column));
+  const sure = isInDoubt ? findings.filter(({ action }) => action === 'repair') : findings;
+  await act(batch, subject, lead, sure, certain);
+  return isInDoubt ? { againAt: visibleAt } : {};
 }
 
 async function locate(
@@ -98,35 +90,24 @@ async function locate(
 async function act(
   { repairs, runtime }: Batch,
   subject: Subject,
-  { hints, old }: Lead,
-  first: readonly Finding[],
+  { hints }: Lead,
   findings: readonly Finding[],
+  certain: readonly string[],
 ): Promise<void> {
   const having = (action: Finding['action']): Finding[] =>
     findings.filter((found) => found.action === action);
-
   const [people, damage] = [having('person'), having('repair')];
   if (people.length > 0) {
-    await repairs.commit(callPerson(await repairs.of(subject.table), subject, reasonsOf(people), Date.now()));
+    const call = { reason: reasonsOf(people), isRisky: people.some(isRisky) };
+    await repairs.commit(callPerson(await repairs.of(subject.table), subject, call, Date.now()));
   }
   if (damage.length > 0) {
-    const columns = damage.flatMap(({ column: name }) =>
-      name === undefined
-        ? []
-        : { name, certain: first.some((found) => found.column === name && found.action === 'repair') },
-    );
+    const columns = columnsFor(damage, 'repair').map((name) => ({ name, certain: certain.includes(name) }));
     await repairs.commit(
       addDamage(await repairs.of(subject.table), subject, columns, reasonsOf(damage), Date.now()),
     );
   }
-  for (const { rule, reason, column } of old ? [] : having('harmless')) {
-    runtime.record({
-      rule,
-      outcome: 'harmless',
-      reason,
-      table: tableId(subject.table),
-      column,
-      eventId: hints[0]?.eventId,
-    });
-  }
+  const about = { outcome: 'harmless', table: tableId(subject.table), eventId: hints[0]?.eventId };
+  for (const { rule, reason, column } of having('harmless'))
+    runtime.record({ ...about, rule, reason, column });
 }

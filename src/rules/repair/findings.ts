@@ -64,3 +64,23 @@ export function reasonsOf(findings: readonly Finding[]): string {
     })
     .join(' ');
 }
+
+/** The changes over which a backfill could lose values or rows. */
+const RISKY_RULES = [
+  'type-changed',
+  'column-dropped',
+  'name-reused',
+  'key-changed',
+  'table-gone',
+  'table-replaced',
+];
+
+export function isRisky({ rule }: Finding): boolean {
+  return RISKY_RULES.includes(rule);
+}
+
+export function columnsFor(findings: readonly Finding[], ...actions: Finding['action'][]): string[] {
+  return findings.flatMap(({ action, column }) =>
+    column !== undefined && actions.includes(action) ? [column] : [],
+  );
+}

@@ -27,11 +27,8 @@ export function applyRequest(
   const repair = { ...current, requests: [...current.requests, messageId].slice(-REMEMBERED_REQUESTS) };
   const { state } = repair.phase;
   const reason = requestReason(request);
-  const stay = (why: string, job = {}): Transition =>
-    applyMove(repair, { to: state === 'waiting' ? { state } : repair.phase, reason: why, job }, now) ?? {
-      repair,
-      decisions: [],
-    };
+  const stay = (why: string, job = {}): Transition | undefined =>
+    applyMove(repair, { to: state === 'waiting' ? { state } : repair.phase, reason: why, job }, now);
 
   if (request.action === 'cancel') {
     const cancelled = { to: { state: 'cancelled' }, reason } as const;

@@ -88,18 +88,26 @@ export function addDamage(
   return enter(current, { ...current, queued: [...queued, ...late] }, why, now);
 }
 
-/** Alerts once, though the log and the catalog may each report a change. A repair under way carries on. */
+/**
+ * Alerts once, though the log and the catalog may each report a change. A repair under way carries on;
+ * one that only waits is put on hold if a backfill could make the change worse.
+ */
 export function callPerson(
   current: TableRepair | undefined,
   subject: Subject,
-  reason: string,
+  { reason, isRisky }: { reason: string; isRisky?: boolean },
   now: number,
 ): Transition | undefined {
-  if (current?.history.some((past) => past.reason === reason && now - Date.parse(past.at) < DAY_MS)) {
-    return undefined;
+  const isRepeat = current?.history.some(
+    (past) => past.reason.startsWith(reason) && now - Date.parse(past.at) < DAY_MS,
+  );
+  if (isRepeat) return undefined;
+  const phase = { state: 'needs-person' } as const;
+  if (isRisky && current?.phase.state === 'waiting' && current.job.backup === undefined) {
+    const held = `${reason} The repair that was waiting is on hold until you run ${repairCommand(current.table, 'retry')}.`;
+    return enter(current, { ...current, phase }, held, now);
   }
-  const underWay = current && !isClosed(current.phase.state);
-  const next = underWay ? current : blank(current, subject, { state: 'needs-person' }, now);
+  const next = current && !isClosed(current.phase.state) ? current : blank(current, subject, phase, now);
   const { repair, decisions } = enter(current, next, reason, now);
   return { repair, decisions: decisions.map(callingPerson) };
 }

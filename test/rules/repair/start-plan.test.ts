@@ -80,10 +80,13 @@ it('drops only the table that is named, letter for letter', () => {
 it.each([
   [{}, undefined],
   [{ resourceTags: {}, requirePartitionFilter: false }, undefined],
-  [{ resourceTags: { '1/env': 'prod' } }, 'resource tags'],
-  [{ replicas: [{}] }, 'replicas'],
-  [{ type: 'VIEW' }, 'VIEW'],
-  [{ schema: { fields: [{ name: 'ssn', type: 'STRING', policyTags: { names: ['theirs'] } }] } }, 'ssn'],
+  [{ resourceTags: { '1/env': 'prod' } }, expect.stringContaining('resource tags')],
+  [{ replicas: [{}] }, expect.stringContaining('replicas')],
+  [{ type: 'VIEW' }, expect.stringContaining('VIEW')],
+  [
+    { schema: { fields: [{ name: 'ssn', type: 'STRING', policyTags: { names: ['theirs'] } }] } },
+    expect.stringContaining('ssn'),
+  ],
 ])('judges whether a table with %j can be rebuilt', (more, why) => {
-  expect(rebuildRefusal({ ...table, ...more }, false, [])).toEqual(why && expect.stringContaining(why));
+  expect(rebuildRefusal({ ...table, ...more }, false, [])).toEqual(why);
 });

@@ -62,16 +62,29 @@ describe('new damage', () => {
 
 describe('a call for a person', () => {
   it('is raised once a day for one reason', () => {
-    const { repair } = callPerson(undefined, SUBJECT, 'Retyped.', NIGHT);
+    const { repair } = callPerson(undefined, SUBJECT, { reason: 'Retyped.' }, NIGHT);
     expect(repair.phase.state).toBe('needs-person');
-    expect(callPerson(repair, SUBJECT, 'Retyped.', NIGHT + 1000)).toBeUndefined();
-    expect(callPerson(repair, SUBJECT, 'Retyped.', NIGHT + DAY_MS).decisions[0].alert).toBe(
+    expect(callPerson(repair, SUBJECT, { reason: 'Retyped.' }, NIGHT + 1000)).toBeUndefined();
+    expect(callPerson(repair, SUBJECT, { reason: 'Retyped.' }, NIGHT + DAY_MS).decisions[0].alert).toBe(
       'repair-needs-person',
     );
   });
 
+  it.each([
+    [true, 'needs-person'],
+    [false, 'waiting'],
+  ])('holds a waiting repair only if the change is risky (%s)', (isRisky, state) => {
+    const { repair } = callPerson(waiting, SUBJECT, { reason: 'Changed.', isRisky }, NIGHT);
+    expect(repair).toMatchObject({ phase: { state }, job: waiting.job });
+  });
+
   it('leaves a running backfill to finish', () => {
-    const { repair, decisions } = callPerson(backfilling, SUBJECT, 'Dropped.', NIGHT);
+    const { repair, decisions } = callPerson(
+      backfilling,
+      SUBJECT,
+      { reason: 'Dropped.', isRisky: true },
+      NIGHT,
+    );
     expect([repair.phase.state, decisions[0].alert]).toEqual(['backfilling', 'repair-needs-person']);
   });
 });

@@ -1,0 +1,122 @@
+import { at, BATCH, ticks, useNights } from '../../support/night';
+import { drain } from '../../support/sandbox';
+
+const begin = useNights();
+
+it('spends one catalog query and no BigQuery call on a night with 2,000 unchanged tables', async () => {
+  const night = await begin();
+  const { sandbox } = night;
+  await night.source.sql(`DO $$ BEGIN FOR n IN 1..2000 LOOP
+    EXECUTE format('CREATE TABLE shop.t%s (id int PRIMARY KEY, note text)', n); END LOOP; END $$`);
+  await night.create('orders');
+  await sandbox.advanceTo(at('22:35'));
+  const seen = sandbox.requests.length;
+  await sandbox.advanceTo(at('22:50'));
+  expect(sandbox.requests.length - seen).toBe(7);
+
+  await sandbox.advanceTo(at('03:05'));
+  const paths = sandbox.requests.slice(seen).map(({ path }) => path);
+  expect(paths.filter((path) => /executeSql|bigquery|streams\/shop\/objects/.test(path))).toEqual([
+    expect.stringContaining('executeSql'),
+  ]);
+  expect(sandbox.records.findLast(({ rule }) => rule === 'survey').reason).toContain('2001 tables');
+  expect(sandbox.records.filter(({ rule }) => rule === 'heartbeat')).toHaveLength(25);
+});
+
+it('keeps to the cap on backfills, and leaves for the next night what the window has no room for', async () => {
+  const night = await begin({ maxConcurrentBackfills: 1, windowMinutes: 30 });
+  await night.create('a', 'b', 'c');
+  for (const table of ['a', 'b', 'c']) await night.damage(table);
+  await night.sandbox.advanceTo(at('23:05', 1));
+  const minutes = night.source.backfills.map((backfill) =>
+    Math.floor((+backfill.at - +at('23:00')) / 60_000),
+  );
+  expect(minutes).toEqual([0, 15, 1440]);
+});
+
+it('starts nothing in report mode', async () => {
+  const night = await begin({ mode: 'report' });
+  await night.create('orders');
+  await night.damage('orders');
+  await night.sandbox.advanceTo(at('23:35'));
+  expect([night.states('orders'), night.source.backfills, night.errors]).toEqual([
+    ['waiting', 'reported'],
+    [],
+    [],
+  ]);
+});
+
+it('defers while the stream has failed or the guardrails are paused, and loses no hint', async () => {
+  const night = await begin();
+  await night.create('orders');
+  await night.pauseGuardrails(true);
+  await night.damage('orders');
+  await night.sandbox.advanceTo(at('23:20'));
+  expect(night.sandbox.records.at(-1)).toMatchObject({ rule: 'heartbeat', outcome: 'paused' });
+  await night.pauseGuardrails(false);
+  night.source.setState('FAILED');
+  await ticks(night.sandbox, 3);
+  expect(night.source.backfills).toEqual([]);
+  expect(night.sandbox.records.filter(({ reason }) => reason.includes('FAILED'))).toHaveLength(1);
+  night.source.setState('RUNNING');
+  await ticks(night.sandbox, 4);
+  expect(night.states('orders').at(-1)).toBe('verified');
+});
+
+it('gives up after the last attempt with one alert, and tries again when asked', async () => {
+  const night = await begin({ maxAttempts: 2 });
+  await night.create('orders');
+  night.source.behave({ backfills: 'fail' });
+  await night.damage('orders');
+  await night.sandbox.advanceTo(at('01:20'));
+  expect(night.source.backfills).toHaveLength(2);
+  expect(night.alerts).toMatchObject([{ alert: 'repair-failed', before: 'backfilling', after: 'failed' }]);
+  night.source.behave({ backfills: 'complete' });
+  await night.ask('retry', 'orders');
+  await ticks(night.sandbox, 4);
+  expect(night.states('orders').at(-1)).toBe('verified');
+});
+
+it('alerts once on a stuck backfill, and stops it when asked', async () => {
+  const night = await begin({ stuckAfterHours: 1 });
+  await night.create('orders');
+  night.source.behave({ backfills: 'hang' });
+  await night.damage('orders');
+  await night.sandbox.advanceTo(at('01:05'));
+  expect(night.alerts).toMatchObject([{ reason: expect.stringContaining('still ACTIVE') }]);
+  await night.ask('cancel', 'orders');
+  await ticks(night.sandbox, 2);
+  expect(night.states('orders').at(-1)).toBe('cancelled');
+  expect(night.sandbox.requests.filter(({ path }) => path.endsWith(':stopBackfillJob'))).toMatchObject([
+    { status: 200 },
+  ]);
+});
+
+it('names a corrupt state object, dead-letters poison, and repairs the other tables', async () => {
+  const night = await begin();
+  await night.create('broken', 'orders');
+  for (const table of ['broken', 'orders']) await night.damage(table);
+  await ticks(night.sandbox, 1);
+  await night.writeState('repair/tables/acme-dw/ods_shop/broken.json', '{"version":');
+  await night.writeState('repair/run.json', '[');
+  await night.publish('not JSON');
+  await night.publish('{"version":2,"task":"repair"}');
+  await night.sandbox.advanceTo(at('00:05'));
+  expect(night.errors).toContainEqual(
+    expect.stringContaining('/repair/tables/acme-dw/ods_shop/broken.json is malformed'),
+  );
+  expect(await drain(night.sandbox, 'dev-batch-dead-letters')).toHaveLength(2);
+  expect(night.states('orders').at(-1)).toBe('verified');
+});
+
+it('acks no hint that it could not store', async () => {
+  const night = await begin();
+  await night.create('orders');
+  await night.damage('orders');
+  // The first write of a run takes the lease, and the second stores the hints.
+  night.sandbox.faults.onRequest({ principal: BATCH, path: '/upload/', skip: 1, times: 1, status: 403 });
+  await ticks(night.sandbox, 1);
+  expect([night.errors.length, night.states('orders')]).toEqual([1, []]);
+  await ticks(night.sandbox, 2);
+  expect(night.states('orders')).toEqual(['waiting']);
+});

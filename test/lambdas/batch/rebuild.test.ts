@@ -1,0 +1,134 @@
+import { at, BATCH, ticks, useNights } from '../../support/night';
+import { DAY, ok } from '../../support/sandbox';
+
+const begin = useNights();
+
+async function damagedNight(options = {}) {
+  const night = await begin(
+    { tables: { 'ods_shop.orders': { strategy: 'rebuild' } }, ...options },
+    { masked: true, facts: { backfillOverwritesRows: false } },
+  );
+  await night.create('orders');
+  await night.damage('orders');
+  return night;
+}
+
+const deletions = ({ sandbox }) =>
+  sandbox.requests.filter(({ method, path }) => method === 'DELETE' && path.includes('/tables/orders'));
+
+it('drops the table and has its keys, tags and grants back before any row', async () => {
+  const night = await damagedNight();
+  const { sandbox, source } = night;
+  const policy = { bindings: [{ role: 'roles/bigquery.dataViewer', members: ['user:bo@example.com'] }] };
+  await ok(sandbox, 'POST', `${night.tablePath('orders')}:setIamPolicy`, { body: { policy } });
+  await ok(sandbox, 'PATCH', night.tablePath('orders'), {
+    body: { description: 'Orders', maxStaleness: '0-0 0 0:5:0' },
+  });
+  const { schema, clustering, tableConstraints, maxStaleness, description } = await night.table('orders');
+  let atResume;
+  sandbox.faults.onRequest({
+    method: 'PATCH',
+    path: '/streams/shop',
+    skip: 1,
+    times: 1,
+    before: async () => {
+      const grants = await ok(sandbox, 'POST', `${night.tablePath('orders')}:getIamPolicy`, { body: {} });
+      atResume = { table: await night.table('orders'), grants };
+    },
+  });
+
+  await sandbox.advanceTo(at('00:35'));
+  expect(atResume).toMatchObject({
+    table: { schema, clustering, tableConstraints, maxStaleness, description, numRows: '0' },
+    grants: policy,
+  });
+  expect(night.states('orders')).toEqual([
+    'waiting',
+    'rebuilding',
+    'waiting',
+    'backfilling',
+    'settling',
+    'verified',
+  ]);
+  expect(await night.values('orders')).toEqual(['bronze', 'bronze', 'bronze']);
+  expect([source.state, source.backfills.length, night.alerts, night.errors]).toEqual(['RUNNING', 1, [], []]);
+
+  const name = 'orders_guardrails_backup_20270302140000';
+  expect(await night.classes(name)).toEqual(['email']);
+  expect(await night.values(name, 'email')).toEqual(['ada@example.com', 'bo@example.com', null]);
+  expect(Math.round((Number((await night.table(name)).expirationTime) - +at('23:00')) / DAY)).toBe(7);
+});
+
+it('refuses a table whose row policies it could not restore, without pausing the stream', async () => {
+  const night = await damagedNight();
+  await night.addRowPolicy('orders');
+  await night.sandbox.advanceTo(at('23:35'));
+  expect(night.alerts).toMatchObject([{ reason: expect.stringContaining('row access policies') }]);
+  expect(
+    night.sandbox.requests.filter(({ method, path }) => method === 'PATCH' && path.includes('/streams/')),
+  ).toEqual([]);
+});
+
+it('leaves the table and resumes the stream when the backup fails', async () => {
+  const night = await damagedNight();
+  night.sandbox.faults.revoke('bigquery.tables.updateData', BATCH);
+  await night.sandbox.advanceTo(at('23:35'));
+  expect(night.alerts).toMatchObject([
+    { alert: 'repair-failed', reason: expect.stringContaining('backup failed') },
+  ]);
+  expect([night.source.state, deletions(night)]).toEqual(['RUNNING', []]);
+});
+
+it('tells someone of a stream that does not drain, and resumes it once it has', async () => {
+  const night = await damagedNight({ maxAttempts: 1 });
+  night.source.behave({ drains: false });
+  await night.sandbox.advanceTo(at('00:35'));
+  expect(night.alerts.map(({ outcome }) => outcome)).toEqual(['failed', 'stream-paused']);
+  night.source.setState('PAUSED');
+  await ticks(night.sandbox, 1);
+  expect([night.source.state, deletions(night)]).toEqual(['RUNNING', []]);
+});
+
+it('keeps the stream paused, and says so, for as long as the table cannot be made again', async () => {
+  const night = await damagedNight();
+  const mend = night.sandbox.faults.onRequest({
+    principal: BATCH,
+    method: 'POST',
+    path: /\/tables$/,
+    skip: 1,
+    status: 403,
+  });
+  await night.sandbox.advanceTo(at('00:35'));
+  expect(night.source.state).toBe('PAUSED');
+  expect(night.alerts).toMatchObject([
+    { outcome: 'stream-paused', reason: expect.stringContaining('dropped') },
+  ]);
+  mend();
+  await ticks(night.sandbox, 5);
+  expect([night.states('orders').at(-1), await night.classes('orders')]).toEqual(['verified', ['email']]);
+});
+
+it('tells someone when the guardrails are paused while it holds the stream', async () => {
+  const night = await damagedNight();
+  await night.sandbox.advanceTo(at('23:05'));
+  await night.pauseGuardrails(true);
+  await ticks(night.sandbox, 4);
+  expect(night.alerts).toMatchObject([
+    { outcome: 'stream-paused', reason: expect.stringContaining('guardrails resume') },
+  ]);
+  await night.pauseGuardrails(false);
+  await ticks(night.sandbox, 1);
+  expect([night.source.state, deletions(night)]).toEqual(['RUNNING', []]);
+});
+
+it.each([
+  ['its state is corrupt', (night) => night.writeState('repair/tables/acme-dw/ods_shop/orders.json', '{')],
+  ['it is cancelled', (night) => night.ask('cancel', 'orders')],
+])('resumes the stream when %s midway', async (_, interrupt) => {
+  const night = await damagedNight();
+  await night.sandbox.advanceTo(at('23:05'));
+  expect(night.source.state).toBe('PAUSED');
+  await interrupt(night);
+  await ticks(night.sandbox, 1);
+  expect([night.source.state, deletions(night)]).toEqual(['RUNNING', []]);
+});
