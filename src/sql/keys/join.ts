@@ -28,7 +28,7 @@ export function joinFacts(join: Join, leftFacts: Facts, rightFacts: Facts): Fact
   const kept =
     join.type === 'full' ? undefined : toOne ? left : fromOne && join.type === 'inner' ? right : undefined;
   facts.reason = kept ? `${kept.reason}, kept by a many-to-one join` : 'the keys of both sides of a join';
-  facts.loss = kept ? kept.loss : (left.loss ?? lossAt(join));
+  facts.loss = kept === left ? left.loss : ((kept ?? left).loss ?? lossAt(join));
   return facts;
 }
 
@@ -46,7 +46,7 @@ function lossAt({ type, right, position }: Join): Finding {
   }
   return finding(
     'JOIN',
-    'The JOIN can match several rows, and the output lacks a key of both sides',
+    'The JOIN can match several rows, and the output does not tell them apart',
     position,
   );
 }

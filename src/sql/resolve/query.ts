@@ -2,6 +2,7 @@ import {
   type Column,
   type Expression,
   NULL,
+  type Opaque,
   reference,
   type Relation,
   type SetOperation,
@@ -81,7 +82,7 @@ function withCte(withClause: Node, cte: Node, context: Context): Context {
     if (tag === 'Query') return resolveQuery(content, inner, bodyOf);
     if (!union || content !== union) return resolveBody(body, inner);
     const anchor = resolveBody(union.left, inner);
-    let previous: Relation | undefined;
+    let previous: Opaque | undefined;
     const self = (): Relation => {
       const { columns, discover } = derived(anchor, inner, renamed);
       const position = positionOf(cte.alias);
@@ -104,7 +105,9 @@ function withCte(withClause: Node, cte: Node, context: Context): Context {
       const produced = result.columns[index];
       if (produced) column.definition = { kind: 'either', options: [column.definition, reference(produced)] };
     });
-    return result;
+    if (!previous) return result;
+    // What holds for one round of the recursion does not hold across rounds.
+    return { ...previous, inputs: [result], columns: result.columns, discover: result.discover };
   };
 
   let resolved: Relation | undefined;

@@ -1,0 +1,183 @@
+import { analyzeQuery, type Dialect } from '../../src/sql';
+
+const tables = {
+  orders: { columns: ['id', 'user_id', 'state', 'total', 'ts', 'items'], primaryKey: ['id'], rely: true },
+  users: { columns: ['user_id', 'name', 'city'], primaryKey: ['user_id'], rely: true },
+  cards: { columns: ['user_id', 'brand'], primaryKey: ['user_id'], rely: true },
+  lines: { columns: ['id', 'line', 'qty'], primaryKey: ['id', 'line'], rely: true },
+  log: { columns: ['id', 'state', 'ts', 'month'] },
+  unchecked: { columns: ['id'], primaryKey: ['id'], rely: false },
+  daily: { columns: ['day', 'n'], uniqueKeys: [{ columns: ['day'], documented: true }] },
+};
+
+/** Keys as `a,b | c`. A star marks a documented key, `()` at most one row, and `none` no key. */
+function keysOf(dialect: Dialect, sql: string) {
+  const { keys, unreadable } = analyzeQuery({ dialect, sql, tables });
+  const shown = keys.map(({ columns, documented }) => `${columns.join() || '()'}${documented ? '*' : ''}`);
+  return unreadable?.message ?? (shown.join(' | ') || 'none');
+}
+
+const FIRST = 'ROW_NUMBER() OVER (PARTITION BY id ORDER BY ts)';
+
+test.each([
+  ['id*', 'SELECT ID AS id FROM db.core.Orders'],
+  ['id*', 'SELECT db.core.orders.id FROM db.core.orders'],
+  ['id*', "SELECT $1, total FROM IDENTIFIER('orders')"],
+  ['a* | b', 'SELECT id AS a, a AS b FROM orders'],
+  ['day*', 'SELECT * FROM daily'],
+  ['none', 'SELECT id FROM unchecked'],
+  ['none', 'SELECT id FROM "orders_"'],
+  ['none', 'SELECT id::FLOAT AS id FROM orders'],
+  ['none', 'SELECT id, total AS id FROM orders'],
+  ['none', 'SELECT total AS "ID", state AS "id" FROM orders'],
+  ['id*', "SELECT * ILIKE '%i_' FROM orders"],
+  ['none', "SELECT * ILIKE 'user%' FROM orders"],
+  ['none', 'SELECT * REPLACE (id % 2 AS id) FROM orders'],
+  ['total', 'SELECT * RENAME (id AS total, total AS id) FROM orders'],
+  ['line', 'SELECT line FROM lines WHERE id = 7'],
+  ['line', 'SELECT line FROM lines WHERE id = line'],
+  ['()', 'SELECT total FROM orders WHERE id IN (7)'],
+  ['none', 'SELECT line FROM lines WHERE id = 7 OR qty = 1'],
+  ['none', 'SELECT line FROM lines WHERE NOT id = 7'],
+  ['none', 'SELECT line FROM lines WHERE id IN (SELECT 1 UNION SELECT 2)'],
+  ['none', 'SELECT line FROM lines WHERE id = UNIFORM(1, 9, RANDOM())'],
+  ['none', 'SELECT line FROM lines WHERE id = my_function()'],
+  ['none', 'SELECT line, qty AS id FROM lines WHERE id + 0 = qty'],
+  ['none', "SELECT total FROM orders WHERE id = 'a' COLLATE 'en-ci'"],
+  ['none', 'SELECT LOWER(state) AS state FROM log GROUP BY state'],
+  ['none', 'SELECT LOWER(state) AS state FROM undefined_table GROUP BY state'],
+  ['state*', 'SELECT state AS state, COUNT(*) n FROM undefined_table GROUP BY state'],
+  ['d*', "SELECT DATE_TRUNC('day', ts) AS d, COUNT(*) n FROM undefined_table GROUP BY 1"],
+  ['m*', 'SELECT DATE_TRUNC(month, ts) m FROM log GROUP BY date_trunc(MONTH, log.ts)'],
+  ['f*', 'SELECT my_function(id) f FROM log GROUP BY my_function(id)'],
+  ['d*', 'SELECT ts::DATE d FROM log GROUP BY CAST(ts AS DATE)'],
+  ['none', 'SELECT TRY_CAST(ts AS DATE) d FROM log GROUP BY ts'],
+  ['user_id,name* | user_id', 'SELECT user_id, name FROM users GROUP BY 1, 2'],
+  ['state*', 'SELECT state, COUNT(*) n, n * 2 AS twice FROM log GROUP BY ALL'],
+  ['state,m*', 'SELECT state, maybe_aggregate(id) m FROM log GROUP BY ALL'],
+  ['none', 'SELECT state, id + COUNT(*) n FROM log GROUP BY ALL'],
+  ['none', 'SELECT * FROM undefined_table GROUP BY ALL'],
+  ['none', 'SELECT "sum"(id) s FROM log'],
+  ['none', 'SELECT SUM(id) OVER () s FROM log'],
+  ['none', 'SELECT (SELECT COUNT(*) FROM users) n FROM log'],
+  ['state*', 'SELECT state, MAX(id) AS id FROM orders GROUP BY state HAVING id = 1'],
+  ['none', 'SELECT id FROM orders GROUP BY id, ROLLUP (state)'],
+  ['none', "SELECT 'x' AS k FROM log GROUP BY CUBE (1)"],
+  ['id*', `SELECT * FROM undefined_table QUALIFY 1 = ${FIRST}`],
+  ['id,rn', `SELECT id, ${FIRST} rn FROM log QUALIFY rn <= 3`],
+  ['id', `SELECT id FROM (SELECT *, ${FIRST} rn FROM log) WHERE 2 > rn`],
+  ['none', `SELECT id FROM (SELECT *, ${FIRST} rn FROM log) WHERE rn >= 1`],
+  ['none', `SELECT id FROM (SELECT *, ${FIRST} % 2 rn FROM log) WHERE rn = 1`],
+  ['none', `SELECT id % 2 AS id FROM log QUALIFY ${FIRST} = 1`],
+  ['id,state', `SELECT id, ${FIRST} AS state FROM log QUALIFY state = 1`],
+  ['none', 'SELECT RANDOM() r FROM log QUALIFY ROW_NUMBER() OVER (PARTITION BY r ORDER BY ts) = 1'],
+  ['none', 'SELECT f(id) r FROM log QUALIFY ROW_NUMBER() OVER (PARTITION BY f(id) ORDER BY ts) = 1'],
+  ['id', 'SELECT id, name FROM orders JOIN users USING (user_id)'],
+  ['id', 'SELECT * FROM users NATURAL JOIN orders'],
+  ['id', 'SELECT id FROM orders o, users u WHERE o.user_id = u.user_id'],
+  ['id', 'SELECT id FROM orders o, users u WHERE o.user_id = u.user_id(+)'],
+  ['none', 'SELECT id FROM orders o, users u WHERE o.user_id(+) = u.user_id'],
+  ['id', 'SELECT id FROM orders o INNER DIRECTED JOIN users u ON o.user_id = u.user_id'],
+  ['id', 'SELECT id FROM users u RIGHT JOIN orders o ON o.user_id = u.user_id'],
+  ['none', 'SELECT id FROM users u LEFT JOIN orders o ON o.user_id = u.user_id'],
+  ['user_id,id', 'SELECT u.user_id, id FROM users u LEFT JOIN orders o ON o.user_id = u.user_id'],
+  ['user_id', 'SELECT u.user_id FROM users u LEFT JOIN orders o ON o.user_id = u.user_id WHERE o.id IS NULL'],
+  ['none', 'SELECT u.user_id FROM users u LEFT JOIN orders o ON o.user_id = u.user_id WHERE o.ts IS NULL'],
+  ['none', 'SELECT c.user_id FROM users u LEFT JOIN cards c ON c.user_id = u.user_id'],
+  ['id', 'SELECT o.id FROM orders o LEFT JOIN lines l ON l.id = o.id AND l.line = 1'],
+  ['none', 'SELECT l.line FROM lines l LEFT JOIN users u ON l.id = 1 AND u.user_id = 1'],
+  ['none', 'SELECT id FROM orders o JOIN users u ON o.user_id = u.user_id::INT'],
+  ['id', 'SELECT o.id FROM orders o ASOF JOIN log l MATCH_CONDITION (o.ts >= l.ts) ON o.id = l.id'],
+  ['user_id', 'SELECT user_id FROM users FULL JOIN cards USING (user_id)'],
+  ['k', 'SELECT COALESCE(c.user_id, u.user_id) k FROM users u FULL JOIN cards c ON u.user_id = c.user_id'],
+  [
+    'none',
+    "SELECT NVL(u.user_id, c.user_id) k FROM users u FULL JOIN cards c ON u.user_id = c.user_id AND brand = 'x'",
+  ],
+  ['none', 'SELECT day FROM daily a FULL JOIN daily b USING (day)'],
+  ['none', 'SELECT a.day x, b.day y FROM daily a FULL JOIN daily b ON a.day = b.day'],
+  ['none', 'SELECT id FROM orders o JOIN daily d ON d.n = o.id'],
+  ['id', 'SELECT id FROM orders o, LATERAL (SELECT name FROM users u WHERE u.user_id = o.user_id)'],
+  ['none', 'SELECT name FROM orders o, LATERAL (SELECT name FROM users u WHERE u.user_id = o.id)'],
+  ['id,index', "SELECT id, f.index FROM orders, LATERAL FLATTEN(input => SPLIT(state, ',')) f"],
+  ['id,path', 'SELECT id, f.path FROM orders, TABLE(FLATTEN(items, recursive => TRUE)) f'],
+  ['none', 'SELECT id, f.index FROM orders, LATERAL FLATTEN(input => items) f'],
+  ['none', 'SELECT id FROM orders, TABLE(my_rows(id))'],
+  ['none', 'SELECT id FROM orders UNPIVOT (v FOR k IN (total, user_id))'],
+  ['none', 'SELECT id FROM orders START WITH id = 1 CONNECT BY PRIOR id = user_id'],
+  [
+    'k,id',
+    "SELECT 'o' k, id FROM orders UNION ALL SELECT 'u', user_id FROM users UNION ALL SELECT 'c', user_id FROM cards",
+  ],
+  [
+    'none',
+    "SELECT 'o' k, id FROM orders UNION ALL SELECT 'u', user_id FROM users UNION ALL SELECT 'o', user_id FROM cards",
+  ],
+  ['none', "SELECT 1 k, id FROM orders UNION ALL SELECT '1', user_id FROM users"],
+  ['none', 'SELECT 1 k, id FROM orders UNION ALL SELECT 1.0, user_id FROM users'],
+  ['k,id', 'SELECT 1 k, id FROM orders UNION ALL BY NAME SELECT user_id id, 2 k FROM users'],
+  ['id', 'SELECT id, total FROM orders MINUS SELECT id, ts FROM log'],
+  ['none', 'SELECT DISTINCT * FROM undefined_table'],
+  ['none', 'SELECT id FROM (SELECT DISTINCT id, state FROM log)'],
+  ['()', 'SELECT TOP 1 state FROM log'],
+  ['()', 'SELECT state FROM log FETCH FIRST ROW ONLY'],
+  ['none', 'SELECT state FROM log LIMIT 2 OFFSET 1'],
+  ['none', 'SELECT state FROM log UNION ALL (SELECT state FROM log LIMIT 1)'],
+  ['id', 'WITH orders AS (SELECT * FROM orders) SELECT id FROM orders'],
+  ['id*', 'WITH orders AS (SELECT * FROM log) SELECT id FROM core.orders'],
+  ['none', 'WITH c (id, total) AS (SELECT total, id FROM orders) SELECT id FROM c'],
+  ['none', 'WITH c AS (SELECT id FROM orders) SELECT a.id FROM c a, c b'],
+  [
+    'none',
+    "WITH orders AS (SELECT 'a' k, 1 id UNION ALL SELECT DISTINCT 'b', id FROM orders) SELECT k, id FROM orders",
+  ],
+])('in Snowflake, finds %s for %s', (expected, sql) => {
+  expect(keysOf('snowflake', sql)).toBe(expected);
+});
+
+test.each([
+  ['ID', 'SELECT ID FROM `my-project.shop.orders`'],
+  ['id', 'SELECT o.id FROM my-project-4f2a.shop.orders o'],
+  ['none', 'SELECT id FROM `shop.orders*`'],
+  ['state', 'SELECT LOWER(state) AS state FROM shop.log GROUP BY state'],
+  ['none', 'SELECT LOWER(state) AS state FROM shop.log l GROUP BY l.state'],
+  ['month', 'SELECT DATE_TRUNC(ts, MONTH) AS month FROM shop.log GROUP BY DATE_TRUNC(ts, MONTH)'],
+  ['id', 'SELECT id FROM shop.log QUALIFY ROW_NUMBER() OVER w = 1 WINDOW w AS (PARTITION BY id ORDER BY ts)'],
+  [
+    'none',
+    'SELECT id FROM shop.log QUALIFY ROW_NUMBER() OVER (w ORDER BY ts) = 1 WINDOW w AS (PARTITION BY state)',
+  ],
+  ['none', 'SELECT o.id FROM shop.orders o, o.items'],
+  ['none', 'SELECT o.id FROM shop.orders o JOIN o.items users ON users.user_id = o.user_id'],
+  ['id,i', 'SELECT o.id, i FROM shop.orders o, o.items AS item WITH OFFSET AS i'],
+  ['id,offset', 'SELECT id, offset FROM shop.orders LEFT JOIN UNNEST(items) WITH OFFSET'],
+  ['none', 'SELECT i FROM shop.orders, UNNEST(items) WITH OFFSET i'],
+  ['none', 'SELECT o.items.id FROM shop.orders o'],
+  ['none', 'SELECT items.* FROM shop.orders'],
+  ['id', "SELECT id, ARRAY<STRING>['a'] AS tags FROM shop.orders # it's a comment"],
+  ['line', 'SELECT line FROM shop.lines WHERE id = @id'],
+  ['()', 'SELECT COUNT(*) n FROM shop.log GROUP BY ()'],
+  ['none', 'SELECT state, COUNT(*) FROM shop.log GROUP BY state, DATE(ts)'],
+])('in BigQuery, finds %s for %s', (expected, sql) => {
+  expect(keysOf('bigquery', sql)).toBe(expected);
+});
+
+test.each([
+  ['SELECT id\nFROM unchecked', 'FROM', /without RELY \(line 2, column 6\)/],
+  ['SELECT total FROM orders', 'SELECT', /leaves out the key column id/],
+  ['WITH c AS (\n SELECT total FROM orders) SELECT * FROM c', 'SELECT', /key column id.*line 2, column 2/],
+  ['SELECT u.user_id FROM users u\nJOIN orders o USING (user_id)', 'JOIN', /line 2, column 6/],
+  ['SELECT id FROM orders UNION ALL SELECT id FROM orders', 'UNION ALL', /column 33/],
+  ['SELECT COUNT(*) n FROM log GROUP BY state', 'GROUP BY', /not among the output/],
+  ['SELECT id FROM log QUALIFY RANK() OVER (PARTITION BY id ORDER BY ts) = 1', 'QUALIFY', /RANK/],
+  ['SELECT id FROM orders, LATERAL FLATTEN(items)', 'FLATTEN', /each element/],
+  ['SELECT LOWER(state) FROM log GROUP BY 1', 'SELECT', /alias/],
+  ['SELECT idd FROM orders', 'name', /column idd \(line 1, column 8\)/],
+  ['SELECT id FROM orders SEMI JOIN log ON TRUE', 'SEMI JOIN', /line 1/],
+  ['SELECT DISTINCT ON (id) id FROM log', 'DISTINCT ON', /line 1/],
+  ['SELECT id FROM orders WHERE', 'syntax', /line 1, column 28/],
+])('names the clause that lost the key of %j', (sql, construct, message) => {
+  const { keys, noKey } = analyzeQuery({ dialect: 'snowflake', sql, tables });
+  expect(keys).toEqual([]);
+  expect(noKey).toMatchObject({ construct, message: expect.stringMatching(message) });
+});
