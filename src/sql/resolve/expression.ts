@@ -161,7 +161,16 @@ function resolveAccess(struct: Node, names: Names): Expression {
   const path = node(struct.root).Identifier ? [node(struct.root).Identifier] : [];
   while (path.length > 0 && fieldName(steps[0])) path.push(fieldName(steps.shift()));
 
-  let value = resolveExpression(path.length > 0 ? { CompoundIdentifier: path } : struct.root, names);
+  let root = path.length > 0 ? { CompoundIdentifier: path } : struct.root;
+  // In `dataset.fn(x).a` they qualify a function.
+  if (path.length > 0 && node(steps[0]?.Dot).Function) {
+    const called = node(node(steps.shift()?.Dot).Function);
+    root = {
+      Function: { ...called, name: [...path.map((part) => ({ Identifier: part })), ...list(called.name)] },
+    };
+  }
+
+  let value = resolveExpression(root, names);
   for (const step of steps) {
     const { index } = node(node(step.Subscript).Index);
     if (fieldName(step)) value = fieldPath(value, [identifier(dialect, fieldName(step))]);
