@@ -11,7 +11,7 @@ async function watched(props = {}) {
   const alerts = {
     emails: ['oncall@example.com'],
     expectedWriters: { mart: [`serviceAccount:${DBT}`] },
-    watchPrincipals: ['user:admin@example.com'],
+    watchPrincipals: ['user:contractor@example.com'],
   };
   const masking = { ...ENFORCING, rawReaders: [`serviceAccount:${DBT}`] };
   const s = await deploy(
@@ -105,7 +105,7 @@ describe('an alert is raised', () => {
 
   it('for any administrative action of a watched principal', async () => {
     const s = await watched();
-    const entry = auditEntry('mart', {}, { actor: 'Admin@example.com' });
+    const entry = auditEntry('mart', {}, { actor: 'Contractor@example.com' });
     const protoPayload = {
       ...entry.protoPayload,
       methodName: 'v1.compute.instances.delete',
