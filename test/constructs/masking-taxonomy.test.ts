@@ -85,3 +85,20 @@ it('grants raw access from another stack without depending on it', () => {
   expect(synth(other).all('data_catalog_policy_tag_iam_member')).toHaveLength(12);
   expect([other.dependsOn(home), home.dependsOn(other)]).toEqual([true, false]);
 });
+
+it('tells apart readers that have the same address in two stacks', () => {
+  const app = Testing.app();
+  const accounts = ['sales', 'support'].map(
+    (team) => new ServiceAccount(newStack(team, app), 'etl', { accountId: `${team}-etl` }),
+  );
+  const rawReaders = [...accounts, accounts[0]].map((account) => account.member);
+  const tags = new MaskingTaxonomy(newStack('home', app), 'tags', {
+    project: 'acme-dw',
+    locations: ['US'],
+    classes: { email: { rawReaders } },
+  });
+  expect(synth(tags).all('data_catalog_policy_tag_iam_member')).toMatchObject([
+    { member: expect.stringContaining('input-sales.') },
+    { member: expect.stringContaining('input-support.') },
+  ]);
+});

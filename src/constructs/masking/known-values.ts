@@ -3,7 +3,8 @@ import type { IConstruct } from 'constructs';
 import { shortHash } from '../support/naming';
 import { expressionOf, STRING_TOKEN } from '../support/tokens';
 
-const DATASET_REFERENCE = /^\$\{google_bigquery_dataset\.([\w-]+)\.(dataset_id|project|location)\}$/;
+const DATASET_REFERENCE =
+  /^\$\{(?:(.+):)?google_bigquery_dataset\.([\w-]+)\.(dataset_id|project|location)\}$/;
 const STAND_IN = 'tftoken';
 
 /** The arguments of a `BigqueryDataset`, as far as they were given. */
@@ -32,9 +33,11 @@ export class KnownValues {
 
   private ofToken(scope: IConstruct, token: string): string {
     const expression = expressionOf(scope, token);
-    const [, id, attribute] = DATASET_REFERENCE.exec(expression) ?? [];
-    const candidates = this.datasets.filter((dataset) => dataset.friendlyUniqueId === id);
-    const dataset = candidates.find((each) => each.cdktfStack === TerraformStack.of(scope)) ?? candidates[0];
+    const [, stack = TerraformStack.of(scope).node.path, id, attribute] =
+      DATASET_REFERENCE.exec(expression) ?? [];
+    const dataset = this.datasets.find(
+      (each) => each.friendlyUniqueId === id && each.cdktfStack.node.path === stack,
+    );
     const input = {
       dataset_id: dataset?.datasetIdInput,
       project: dataset?.projectInput,

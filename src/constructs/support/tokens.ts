@@ -1,4 +1,14 @@
-import { DefaultTokenResolver, Fn, StringConcat, Token, Tokenization } from 'cdktf';
+import {
+  DefaultTokenResolver,
+  Fn,
+  type IPostProcessor,
+  type IResolvable,
+  type IResolveContext,
+  StringConcat,
+  TerraformStack,
+  Token,
+  Tokenization,
+} from 'cdktf';
 import type { IConstruct } from 'constructs';
 
 export const STRING_TOKEN = /(\$\{TfToken\[[^\]]+\]\})/;
@@ -13,10 +23,28 @@ export function isToken(value: unknown): boolean {
   return Token.isUnresolved(value) || (typeof value === 'string' && isListToken(value));
 }
 
-/** What Terraform will read in place of a value. Unlike a token's number, it is the same in every synth. */
+/** The fields of CDKTF's `Reference`, a class that it does not export. */
+interface Reference extends IResolvable {
+  readonly identifier?: string;
+  readonly originStack?: TerraformStack;
+}
+
+/** Writes a reference to another stack as `stack:address`, since two stacks can hold the same address. */
+class StackAwareResolver extends DefaultTokenResolver {
+  override resolveToken(token: Reference, context: IResolveContext, postProcessor: IPostProcessor): unknown {
+    const { identifier, originStack } = token;
+    if (context.preparing || !originStack || originStack === TerraformStack.of(context.scope)) {
+      return super.resolveToken(token, context, postProcessor);
+    }
+    const address = `${originStack.node.path}:${identifier}`;
+    return context.resolve(context.suppressBraces ? address : `\${${address}}`);
+  }
+}
+
+/** Text that identifies a value, for ids and comparisons. Unlike a token's number, it is the same in every synth. */
 export function expressionOf(scope: IConstruct, value: string, preparing = false): string {
   if (!isToken(value)) return value;
-  const resolver = new DefaultTokenResolver(new StringConcat());
+  const resolver = new StackAwareResolver(new StringConcat());
   return String(Tokenization.resolve(isListToken(value) ? [value] : value, { scope, resolver, preparing }));
 }
 
