@@ -150,7 +150,8 @@ describe('nobody is paged', () => {
     await s.delete('mart.members__dbt_tmp', INTERN);
     await advanceBy(s.sandbox, 2 * HOUR);
     expect(s.alerts).toEqual([]);
-    expect(s.records({ rule: 'table-deleted', outcome: 'expected' })).toHaveLength(2);
+    expect(JSON.stringify(s.sandbox.logs)).toContain('InternalTableExpired');
+    expect(s.records({ rule: 'table-deleted' })).toMatchObject([{ outcome: 'expected', actor: INTERN }]);
   });
 
   it('by dbt runs, which end masked and are reported once a day', async () => {
