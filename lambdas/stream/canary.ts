@@ -1,11 +1,9 @@
 import { isFailure } from '../../src/clients/api-error';
-import { CANARY_OBJECT, CanaryState } from '../../src/rules/stream-state';
+import { CANARY_DEADLINE_MS, CANARY_OBJECT, CanaryState } from '../../src/rules/stream-state';
 import { type DatasetRef, leavesOf, tableId, type TableRef } from '../../src/rules/table';
 import type { Context } from './context';
 import type { Outcome } from './reconcile';
 
-/** Cloud Logging delivers 99% of entries within a minute. */
-const DEADLINE_MS = 5 * 60_000;
 const LIFETIME_MS = 3_600_000;
 
 const MISSED =
@@ -27,7 +25,7 @@ export async function sendCanary(context: Context): Promise<void> {
 
   let missed: string | undefined;
   const state = await context.state.update(CANARY_OBJECT, CanaryState, (current) => {
-    if (current?.pending && now - current.pending.createdAt < DEADLINE_MS) return undefined;
+    if (current?.pending && now - current.pending.createdAt < CANARY_DEADLINE_MS) return undefined;
     missed = paused ? undefined : current?.pending?.table;
     const pending = paused ? undefined : { table: tableId(ref), createdAt: now };
     return { ...current, version: 1 as const, pending, lastMissedAt: missed ? now : current?.lastMissedAt };

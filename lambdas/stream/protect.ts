@@ -1,9 +1,9 @@
+import { findInherited } from '../../src/clients/inherited-tags';
 import { foldName } from '../../src/rules/glob';
 import type { Decision } from '../../src/rules/records';
 import { leavesOf, tableId, type TableRef } from '../../src/rules/table';
 import { isView } from '../../src/rules/tag-plan';
 import type { Context } from './context';
-import { findInherited } from './lineage/inherit';
 import { recordLineage } from './lineage/record-lineage';
 import { type Outcome, reconcile, type Trigger } from './reconcile';
 

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { EXIT, exitWith, reportError } from './exit';
-import { examples } from './output';
+import { examples, printable } from './output';
 
 interface CommandModule {
   /** Adds the command with `program.command(…)`, so that it inherits the handling of usage errors. */
@@ -14,12 +14,21 @@ interface CommandModule {
 const COMMANDS = new Map<string, () => Promise<CommandModule>>([
   ['scan', () => import('./scan/command.js')],
   ['keys', () => import('./keys.js')],
+  ['status', () => import('./status/command.js')],
+  ['explain', () => import('./explain/command.js')],
+  ['replay', () => import('./replay/command.js')],
+  ['sweep', () => import('./sweep.js')],
+  ['repair', () => import('./repair.js')],
+  ['impact', () => import('./impact/command.js')],
+  ['pause', () => import('./pause.js')],
+  ['resume', () => import('./resume.js')],
+  ['untag', () => import('./untag/command.js')],
 ]);
 
 const EXIT_CODES = `
 Exit codes:
   0  done
-  1  a check found something
+  1  a check found something, or the command refused to act
   2  bad usage or input
   3  a cloud call or its credentials failed`;
 
@@ -32,7 +41,8 @@ async function main(args: readonly string[]): Promise<void> {
   const program = new Command('guardrails')
     .description('Inspect and operate the guardrails of a BigQuery warehouse.')
     .version(packageVersion())
-    .addHelpText('after', examples('scan schemas/', 'scan --help'))
+    .addHelpText('after', examples('scan schemas/', 'status', 'explain ods_shop.members', 'untag --help'))
+    .configureOutput({ outputError: (text, write) => write(text.split('\n').map(printable).join('\n')) })
     .addHelpText('afterAll', EXIT_CODES)
     .exitOverride();
   const wanted = COMMANDS.get(args[0] ?? '');

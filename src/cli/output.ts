@@ -11,7 +11,37 @@ export function printable(text: string): string {
 }
 
 export function printJsonLine(value: object): void {
-  process.stdout.write(`${JSON.stringify(value)}\n`);
+  // JSON.stringify leaves DEL and the C1 controls as they are.
+  const escape = (control: string): string => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  process.stdout.write(`${JSON.stringify(value).replace(/\p{Cc}/gu, escape)}\n`);
+}
+
+export function printLine(text = ''): void {
+  process.stdout.write(`${printable(text)}\n`);
+}
+
+/** The outcome of a command that does one thing: a sentence, or with `--json` the facts. */
+export function printResult({ json }: { readonly json?: boolean }, facts: object, sentence: string): void {
+  if (json) printJsonLine(facts);
+  else printLine(sentence);
+}
+
+export function printNote(text: string): void {
+  process.stderr.write(`note: ${printable(text)}\n`);
+}
+
+export function warn(text: string): void {
+  process.stderr.write(`warning: ${printable(text)}\n`);
+}
+
+/** `1 table`, `2 tables`. */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** A time in UTC, to the second. */
+export function timeText(time: number | string): string {
+  return new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
 }
 
 /** Prints aligned columns under a header. */

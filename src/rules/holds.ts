@@ -32,7 +32,21 @@ export class Hazards {
       : undefined;
   }
 
-  ofLayout(path: string): string | undefined {
+  /** Why one of our tags must wait for a person. `chosen` says that a person wants it on a layout column too. */
+  ofColumn(
+    path: string,
+    rawReaders: readonly string[],
+    cdcWriters: readonly string[],
+    chosen: boolean,
+  ): string | undefined {
+    return (
+      this.ofTable() ??
+      this.ofCdcKey(path, rawReaders, cdcWriters) ??
+      (chosen ? undefined : this.ofLayout(path))
+    );
+  }
+
+  private ofLayout(path: string): string | undefined {
     const role = this.layout.get(foldName(path));
     return (
       role &&
@@ -42,7 +56,11 @@ export class Hazards {
   }
 
   /** CDC writes are checked against the tags of the key's columns. */
-  ofCdcKey(path: string, rawReaders: readonly string[], cdcWriters: readonly string[]): string | undefined {
+  private ofCdcKey(
+    path: string,
+    rawReaders: readonly string[],
+    cdcWriters: readonly string[],
+  ): string | undefined {
     if (!this.cdcKey.has(foldName(path))) return undefined;
     const readers = new Set(rawReaders.map(foldName));
     const lacking =

@@ -34,6 +34,9 @@ export type SweepState = v.InferOutput<typeof SweepState>;
 
 export const CANARY_OBJECT = 'canary.json';
 
+/** Cloud Logging delivers 99% of entries within a minute. */
+export const CANARY_DEADLINE_MS = 5 * 60_000;
+
 export const CanaryState = v.object({
   version: v.literal(1),
   /** The table whose creation has not come back to us yet. */

@@ -152,10 +152,13 @@ export class TagPlanner {
       const reason = `${why.reason}, but no taxonomy has a tag for ${why.class} in ${location}; add it to locations`;
       return { path, action: 'error', ...why, reason };
     }
-    const hazard =
-      hazards.ofTable() ??
-      hazards.ofCdcKey(path, this.catalog.rawReadersOf(why.class), this.masking.cdcWriters) ??
-      (why.rule === 'registry' || onKey ? undefined : hazards.ofLayout(path));
+    const rawReaders = this.catalog.rawReadersOf(why.class);
+    const hazard = hazards.ofColumn(
+      path,
+      rawReaders,
+      this.masking.cdcWriters,
+      why.rule === 'registry' || onKey,
+    );
     return hazard
       ? { path, action: 'hold', ...why, reason: `${why.reason}, but ${hazard}` }
       : { path, action: 'tag', ...why, after };

@@ -5,7 +5,7 @@ import type { IConstruct } from 'constructs';
 import type { DecisionRecord } from '../rules/records';
 import { BigQueryService, type ForeignTag } from './bigquery';
 import type { SandboxRequest } from './core/api-server';
-import { ADMINISTRATOR, type Block, type LogEntry, type Resource } from './core/cloud';
+import { ADMINISTRATOR, type Block, type LogEntry } from './core/cloud';
 import { type RunningCloud, startCloud } from './core/start-cloud';
 import type { UnverifiedFacts } from './core/unverified-facts';
 import { text } from './core/values';
@@ -21,8 +21,9 @@ import { serveMonitoring } from './monitoring/routes';
 import { PubSubService } from './pubsub';
 import { startScheduler } from './scheduler';
 import { serveSecrets } from './secrets';
-import { resourcesOfConstruct } from './stack/from-construct';
-import { resourcesOfState } from './stack/from-state';
+import { loadConstruct } from './stack/from-construct';
+import { loadState } from './stack/from-state';
+import type { LoadedStack } from './stack/loaded-stack';
 import { tagClasses } from './stack/tag-classes';
 import { StorageService } from './storage';
 
@@ -72,6 +73,8 @@ export class Sandbox {
   private constructor(
     private readonly cloud: RunningCloud,
     private readonly directory: string,
+    /** The stack's outputs, as `terraform output -json` prints them. The `guardrails` command reads them. */
+    readonly outputs: LoadedStack['outputs'],
     options: SandboxOptions,
   ) {
     this.environments = new Environments(cloud, directory);
@@ -97,7 +100,7 @@ export class Sandbox {
   /** Starts on the stack that holds `guardrails`, and the stacks that it refers to, as if they were applied. */
   static start(guardrails: IConstruct, options: SandboxOptions = {}): Promise<Sandbox> {
     return Sandbox.launch(
-      (directory) => resourcesOfConstruct(guardrails, directory, options.variables ?? {}),
+      (directory) => loadConstruct(guardrails, directory, options.variables ?? {}),
       options,
     );
   }
@@ -112,19 +115,20 @@ export class Sandbox {
     stackDirectory: string,
     options: Omit<SandboxOptions, 'variables'> = {},
   ): Promise<Sandbox> {
-    return Sandbox.launch(() => resourcesOfState(state as Block, stackDirectory), options);
+    return Sandbox.launch(() => loadState(state as Block, stackDirectory), options);
   }
 
   private static async launch(
-    load: (directory: string) => Resource[],
+    load: (directory: string) => LoadedStack,
     options: SandboxOptions,
   ): Promise<Sandbox> {
     if (options.now) timeOf(options.now, 'The option "now"');
     const directory = mkdtempSync(join(tmpdir(), 'guardrails-sandbox-'));
     let cloud: RunningCloud | undefined;
     try {
-      cloud = await startCloud(load(directory), options);
-      return new Sandbox(cloud, directory, options);
+      const { resources, outputs } = load(directory);
+      cloud = await startCloud(resources, options);
+      return new Sandbox(cloud, directory, outputs, options);
     } catch (error) {
       await release(cloud, directory);
       throw error;

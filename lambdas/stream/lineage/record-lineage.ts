@@ -1,5 +1,6 @@
 import { BigQueryJobs, type Job, type JobRef } from '../../../src/clients/bigquery-jobs';
 import type { LineageStore } from '../../../src/clients/lineage-store';
+import { SourceTables } from '../../../src/clients/source-tables';
 import type { AuditEvent } from '../../../src/rules/audit-event';
 import { timeOf } from '../../../src/rules/memory';
 import type { Decision } from '../../../src/rules/records';
@@ -7,7 +8,6 @@ import { isWatched } from '../../../src/rules/scope';
 import { tableId, type TableRef, type TableResource } from '../../../src/rules/table';
 import type { Context } from '../context';
 import { notifyDownstream } from './downstream';
-import { SourceTables } from './source-tables';
 
 /** The kinds of job that fill a table from others. */
 const DERIVING = ['COPY', 'CREATE_TABLE', 'CREATE_TABLE_AS_SELECT', 'SELECT'];

@@ -1,5 +1,6 @@
 import { ApiError } from '../../../src/clients/api-error';
 import type { Job } from '../../../src/clients/bigquery-jobs';
+import type { SourceTables } from '../../../src/clients/source-tables';
 import { type Edge, edgesByName } from '../../../src/rules/lineage';
 import { type Field, leavesOf, tableId, type TableRef } from '../../../src/rules/table';
 import {
@@ -9,7 +10,6 @@ import {
   type Unreadable,
   viewQuery,
 } from '../../../src/sql/lineage';
-import type { SourceTables } from './source-tables';
 
 export interface Trace {
   readonly edges: Edge[];

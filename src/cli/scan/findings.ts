@@ -54,10 +54,7 @@ export class Scanner {
     if (!verdict.class) return { state: undefined };
     const { classes, cdcWriters } = this.settings;
     const rawReaders = classes.find(({ name }) => name === verdict.class)?.rawReaders ?? [];
-    const hazard =
-      hazards.ofTable() ??
-      hazards.ofCdcKey(leaf.path, rawReaders, cdcWriters) ??
-      (verdict.rule === 'registry' ? undefined : hazards.ofLayout(leaf.path));
+    const hazard = hazards.ofColumn(leaf.path, rawReaders, cdcWriters, verdict.rule === 'registry');
     return { state: hazard ? 'held' : 'untagged', hazard };
   }
 }

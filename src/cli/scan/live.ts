@@ -58,8 +58,8 @@ async function listTables(tables: BigQueryTables, scope: Scope, mustMatch: boole
 export async function* liveTables(
   scope: Scope,
   { progress, mustMatch }: LiveOptions,
+  tables = new BigQueryTables(new GoogleApi(), scope.project),
 ): AsyncGenerator<ScannedTable> {
-  const tables = new BigQueryTables(new GoogleApi(), scope.project);
   const refs = await listTables(tables, scope, mustMatch);
   const format = '{bar} {value}/{total} tables, {eta_formatted} left';
   const bar = progress

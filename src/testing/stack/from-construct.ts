@@ -5,13 +5,14 @@ import type { IConstruct } from 'constructs';
 import { messageOf } from '../../clients/api-error';
 import type { Block, Resource } from '../core/cloud';
 import { Configuration, type Declaration } from './configuration';
+import type { LoadedStack } from './loaded-stack';
 import { withSourceIn } from './object-source';
 
 /**
  * Synthesizes a construct's stack, and the stacks that it refers to, into `outdir`, and returns their resources.
  * A resource outside the construct that cannot be evaluated is left out with a warning.
  */
-export function resourcesOfConstruct(construct: IConstruct, outdir: string, variables: Block): Resource[] {
+export function loadConstruct(construct: IConstruct, outdir: string, variables: Block): LoadedStack {
   const stacks = new Set([TerraformStack.of(construct)]);
   for (const stack of stacks) {
     stack.prepareStack();
@@ -35,12 +36,28 @@ export function resourcesOfConstruct(construct: IConstruct, outdir: string, vari
     );
   }
 
-  return [...configurations].flatMap(([stack, { declarations }]) =>
+  const resources = [...configurations].flatMap(([stack, { declarations }]) =>
     declarations
       .filter(({ type }) => /^(data\.)?google_/.test(type))
       .flatMap((declaration) => instancesOf(declaration, construct))
       .map((resource) => withSourceIn(join(outdir, manifest.forStack(stack).workingDirectory), resource)),
   );
+  return {
+    resources,
+    outputs: knownOutputs(configurations.get(TerraformStack.of(construct))?.outputs ?? {}),
+  };
+}
+
+/** An output that depends on what only a real apply can know is left out. */
+function knownOutputs(outputs: Block): LoadedStack['outputs'] {
+  const known = Object.keys(outputs).flatMap((name) => {
+    try {
+      return [[name, JSON.parse(JSON.stringify({ value: outputs[name] })) as { value: unknown }] as const];
+    } catch {
+      return [];
+    }
+  });
+  return Object.fromEntries(known);
 }
 
 function remoteStateId(stack: TerraformStack, origin: TerraformStack): string | undefined {

@@ -1,12 +1,16 @@
 import type { Block, Resource } from '../core/cloud';
 import { block, blocks, text } from '../core/values';
+import type { LoadedStack } from './loaded-stack';
 import { withSourceIn } from './object-source';
 
-/** The resources in the output of `terraform show -json`, run in `directory` after an apply. */
-export function resourcesOfState(state: Block, directory: string): Resource[] {
+/** The resources and outputs in the output of `terraform show -json`, run in `directory` after an apply. */
+export function loadState(state: Block, directory: string): LoadedStack {
   const root = block(state, 'values', 'root_module');
   if (!root) throw new Error('Expected the parsed output of "terraform show -json" after an apply');
-  return resourcesOfModule(root).map((resource) => withSourceIn(directory, resource));
+  return {
+    resources: resourcesOfModule(root).map((resource) => withSourceIn(directory, resource)),
+    outputs: (block(state, 'values', 'outputs') ?? {}) as LoadedStack['outputs'],
+  };
 }
 
 function resourcesOfModule(module: Block): Resource[] {

@@ -1,14 +1,16 @@
-import type { LineageStore } from '../../../src/clients/lineage-store';
-import { foldName } from '../../../src/rules/glob';
-import { inheritedTags, sourcesOf } from '../../../src/rules/lineage';
-import { leavesOf, parseTableId, tableId, type TableRef } from '../../../src/rules/table';
-import type { KnownTag, TagPlanner } from '../../../src/rules/tag-plan';
-import type { Context } from '../context';
+import { foldName } from '../rules/glob';
+import { inheritedTags, sourcesOf } from '../rules/lineage';
+import type { TableMemory } from '../rules/memory';
+import { leavesOf, parseTableId, tableId, type TableRef } from '../rules/table';
+import type { KnownTag, TagPlanner } from '../rules/tag-plan';
+import type { BigQueryTables } from './bigquery-tables';
+import type { LineageStore } from './lineage-store';
 import { SourceTables } from './source-tables';
+import type { TableObjects } from './table-objects';
 
 /** The tags that a table's stored edges lead to, by case-folded column path. */
 export function findInherited(
-  context: Context,
+  context: { readonly bigquery: BigQueryTables; readonly memories: TableObjects<TableMemory> },
   store: LineageStore,
   planner: TagPlanner,
   target: TableRef,

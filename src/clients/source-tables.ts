@@ -1,6 +1,6 @@
-import { isFailure } from '../../../src/clients/api-error';
-import type { BigQueryTables } from '../../../src/clients/bigquery-tables';
-import { tableId, type TableRef, type TableResource } from '../../../src/rules/table';
+import { isFailure } from './api-error';
+import type { BigQueryTables } from './bigquery-tables';
+import { tableId, type TableRef, type TableResource } from '../rules/table';
 
 /** BigQuery lets one query name no more than this. */
 const MAX_TABLES = 1000;

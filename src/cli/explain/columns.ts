@@ -1,0 +1,55 @@
+import { foldName } from '../../rules/glob';
+import { recall, type TableMemory } from '../../rules/memory';
+import { tableId, type TableRef, type TableResource } from '../../rules/table';
+import type { ColumnPlan } from '../../rules/tag-plan';
+import type { Warehouse } from '../deployment/warehouse';
+import { timeText } from '../output';
+import { LineagePaths, type Step } from './lineage-paths';
+
+export interface ColumnVerdict {
+  readonly column: string;
+  readonly verdict: 'tagged' | 'open' | 'to-tag' | 'to-untag' | 'held' | 'error';
+  readonly class: string | undefined;
+  readonly rule: ColumnPlan['rule'];
+  readonly reason: string;
+  /** The tag that it carries now. */
+  readonly tag: string | undefined;
+  /** When the guardrails set that tag, if they did. */
+  readonly taggedAt: string | undefined;
+  readonly lineage: readonly (readonly Step[])[];
+}
+
+const VERDICTS: Readonly<Record<ColumnPlan['action'], ColumnVerdict['verdict']>> = {
+  keep: 'tagged',
+  none: 'open',
+  tag: 'to-tag',
+  untag: 'to-untag',
+  hold: 'held',
+  error: 'error',
+};
+
+export async function explainColumns(
+  warehouse: Warehouse,
+  ref: TableRef,
+  table: TableResource,
+  memory: TableMemory | undefined,
+): Promise<ColumnVerdict[]> {
+  const paths = warehouse.lineage && new LineagePaths(warehouse.lineage);
+  const remembered = recall(memory);
+  const plan = await warehouse.plan(ref, table, memory);
+  return Promise.all(
+    plan.map(async ({ path, action, rule, reason, before, class: name }) => {
+      const known = remembered.get(foldName(path));
+      return {
+        column: path,
+        verdict: VERDICTS[action],
+        class: name,
+        rule,
+        reason,
+        tag: before,
+        taggedAt: before && known?.setByUs ? timeText(known.since) : undefined,
+        lineage: (await paths?.of({ table: tableId(ref), column: path })) ?? [],
+      };
+    }),
+  );
+}

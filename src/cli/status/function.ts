@@ -1,0 +1,93 @@
+import { filterText } from '../../clients/logging';
+import { Control, CONTROL_OBJECT } from '../../rules/control';
+import type { PathManifest } from '../../rules/deployment';
+import { DAY_MS, HOUR_MS } from '../../rules/repair/window';
+import { describePause } from '../deployment/control';
+import type { PathName } from '../deployment/deployment';
+import { needing } from '../deployment/permission';
+import { counted, timeText } from '../output';
+import { broken, type Finding, healthy } from './findings';
+import { DEPLOY_AGAIN, explainCommand, type Inspection, lastSegment } from './inspection';
+import { checkStreamErrors } from './stream-errors';
+
+type Path = PathManifest & { readonly name: PathName };
+
+/** 503 is also how the function asks for a retry, which its own records explain. */
+const CRASHES = [500, 502, 503, 504];
+/** A request that died wrote no record in the time that it can run. */
+const LONGEST_REQUEST_MS = 600_000;
+
+async function checkDeployed({ deployment }: Inspection, path: Path): Promise<Finding[]> {
+  const deployed = await needing(
+    'cloudfunctions.functions.get',
+    path.function,
+    deployment.resources.function(path.function),
+  );
+  if (deployed?.state === 'ACTIVE' || deployed?.state === 'DEPLOYING') return [];
+  const what = deployed ? `is in the state ${deployed.state}` : 'does not exist';
+  return [broken('action-failed', `${path.function} ${what}`, DEPLOY_AGAIN)];
+}
+
+/** Cloud Run's request log shows what the function cannot: a caller that was turned away, or its own death. */
+async function checkLastRequest({ deployment: { log }, now }: Inspection, path: Path): Promise<Finding[]> {
+  const service = `resource.labels.service_name=${filterText(lastSegment(path.function))}`;
+  const [request] = await log.entries(['log_id("run.googleapis.com/requests")', service], now - HOUR_MS, 1);
+  const status = request?.httpRequest?.status ?? 0;
+  if (!request || status < 400) return [];
+  const answered = `the ${path.name} function answered its last request with ${status} at ${timeText(request.timestamp)}`;
+  if (status === 401 || status === 403) {
+    const next = `run \`cdktf deploy\` to give ${path.invoker} roles/run.invoker again, then \`guardrails replay\``;
+    return [broken('event-never-came', `${answered}: the caller may not invoke it`, next)];
+  }
+  if (!CRASHES.includes(status)) return [];
+  const own = [
+    `jsonPayload.source=${filterText(path.name)}`,
+    '(jsonPayload.outcome="error" OR jsonPayload.outcome="retrying" OR jsonPayload.outcome="skipped")',
+  ];
+  const [explained] = await log.records(own, Date.parse(request.timestamp) - LONGEST_REQUEST_MS, 1);
+  const next = 'read its log for a crash, a time-out or the memory limit, then run `guardrails replay`';
+  return explained ? [] : [broken('action-failed', `${answered}, and left no record`, next)];
+}
+
+async function checkPause(inspection: Inspection): Promise<Finding[]> {
+  const paused = (await inspection.read(CONTROL_OBJECT, Control))?.paused;
+  if (!paused) return [];
+  return [
+    {
+      state: 'attention',
+      diagnosis: 'decided-against',
+      cause: describePause(paused),
+      next: 'run `guardrails resume`',
+    },
+  ];
+}
+
+/** Columns that a rule left open on purpose. Each is reported at least once a day while it stays so. */
+async function leftOpen(inspection: Inspection): Promise<Finding[]> {
+  const { deployment, now } = inspection;
+  if (!deployment.manifest.stream) return [];
+  const outcomes = '(jsonPayload.outcome="held" OR jsonPayload.outcome="would-tag")';
+  const [latest] = await deployment.log.records([outcomes], now - DAY_MS, 1);
+  if (!latest) return [];
+  const why = latest.outcome === 'held' ? 'a hold' : 'report mode';
+  return [
+    {
+      state: 'healthy',
+      diagnosis: 'decided-against',
+      cause: `${why} left ${latest.table}.${latest.column} open at ${timeText(latest.when)}`,
+      next: `run ${explainCommand(latest.table ?? '')}`,
+    },
+  ];
+}
+
+export async function checkFunction(inspection: Inspection): Promise<Finding[]> {
+  const { paths } = inspection.deployment;
+  const findings = await inspection.all([
+    ...paths.map((path) => checkDeployed(inspection, path)),
+    checkPause(inspection),
+    checkStreamErrors(inspection),
+    ...paths.map((path) => checkLastRequest(inspection, path)),
+    leftOpen(inspection),
+  ]);
+  return [healthy(`${counted(paths.length, 'function')} active`), ...findings];
+}

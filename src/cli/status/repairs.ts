@@ -1,0 +1,97 @@
+import pLimit from 'p-limit';
+import type { ListedObject } from '../../clients/state-store';
+import { shellWord } from '../../rules/quoting';
+import { HOLDS_PREFIX, REPAIR_PREFIX, RUN_OBJECT, RunState, StreamHold } from '../../rules/repair/run-state';
+import { StreamState } from '../../rules/repair/stream-state';
+import { isClosed, TableRepair, TABLES_PREFIX } from '../../rules/repair/table-repair';
+import { MINUTE_MS, TICK_MINUTES } from '../../rules/repair/window';
+import { tableId } from '../../rules/table';
+import { counted, timeText } from '../output';
+import { broken, type Finding, healthy } from './findings';
+import { explainCommand, type Inspection, lastAttemptOf } from './inspection';
+
+/** The states in which a repair asks nothing of anyone. */
+const AT_REST = ['verified', 'harmless', 'reported', 'cancelled'];
+const READS_AT_ONCE = 16;
+
+function judge({ table, phase: { state }, since, reason, job }: TableRepair): Finding[] {
+  const cause = `${tableId(table)} is ${state} since ${timeText(since)}: ${reason}`;
+  const repair = `\`guardrails repair ${shellWord(tableId(table))} --retry\` (or --cancel)`;
+  const next = `see ${explainCommand(tableId(table))}, mend the cause, and run ${repair}`;
+  if (state === 'failed') return [broken('action-failed', cause, next)];
+  if (state === 'needs-person' || state === 'cannot-verify')
+    return [{ state: 'attention', diagnosis: 'decided-against', cause, next }];
+  const isStuck = !isClosed(state) && job.warned?.length;
+  return isStuck ? [{ state: 'attention', cause, next: `see ${explainCommand(tableId(table))}` }] : [];
+}
+
+async function checkObject(
+  inspection: Inspection,
+  { name, metadata }: ListedObject,
+  isAccused: boolean,
+): Promise<Finding[]> {
+  if (name.startsWith(TABLES_PREFIX)) {
+    if (!isAccused && AT_REST.includes(metadata?.state ?? '')) return [];
+    const repair = await inspection.read(name, TableRepair);
+    return repair ? judge(repair) : [];
+  }
+  if (name.startsWith(HOLDS_PREFIX)) {
+    const hold = await inspection.read(name, StreamHold);
+    // The run after the deadline resumes it.
+    if (!hold || inspection.now < Date.parse(hold.deadline) + TICK_MINUTES * MINUTE_MS) return [];
+    const cause = `a rebuild has kept ${hold.stream} paused past ${timeText(hold.deadline)}, and its source's log is growing`;
+    return [broken('action-failed', cause, `see ${explainCommand(tableId(hold.table))}`)];
+  }
+  // A stream's object holds a whole catalog, so it is read only on suspicion.
+  if (name.startsWith(`${REPAIR_PREFIX}streams/`) && (isAccused || !metadata))
+    await inspection.read(name, StreamState);
+  return [];
+}
+
+async function checkObjects(inspection: Inspection): Promise<Finding[]> {
+  const problems = (await inspection.consult(RUN_OBJECT, RunState))?.last?.problems ?? [];
+  const accused = new Set(problems.map((problem) => inspection.corruptObjectIn(problem)));
+  const objects = await inspection.deployment.list(REPAIR_PREFIX);
+  const open = objects.filter(
+    ({ name, metadata }) => name.startsWith(TABLES_PREFIX) && !isClosed(metadata?.state),
+  );
+  const limit = pLimit(READS_AT_ONCE);
+  const checks = objects.map((object) => limit(checkObject, inspection, object, accused.has(object.name)));
+  return [healthy(`${counted(open.length, 'repair')} open`), ...(await inspection.all(checks))];
+}
+
+async function checkLastRun(inspection: Inspection): Promise<Finding[]> {
+  const last = (await inspection.read(RUN_OBJECT, RunState))?.last;
+  if (!last) return [healthy('no run has finished yet')];
+  // Corrupt objects are read again, and named only if they still are.
+  const problems = last.problems.filter((problem) => !inspection.corruptObjectIn(problem));
+  const ended = `the last run ended at ${timeText(last.finishedAt)}`;
+  if (problems.length === 0)
+    return [healthy(last.outcome === 'paused' ? `${ended}, and found writes paused` : ended)];
+  return problems.map((problem) =>
+    broken('action-failed', `${ended} with an error: ${problem}`, 'mend that; each run tries again'),
+  );
+}
+
+/** A run that cannot start or cannot reach the bucket stores nothing, and only its caller knows. */
+async function checkLastTick(inspection: Inspection): Promise<Finding[]> {
+  const { deployment } = inspection;
+  const { tick } = deployment.path('batch').schedules;
+  const attempt = lastAttemptOf(tick ? await inspection.job(tick) : undefined);
+  const last = (await inspection.consult(RUN_OBJECT, RunState))?.last;
+  if (attempt?.outcome !== 'failed' || (last && Date.parse(last.finishedAt) >= attempt.at)) return [];
+  const [error] = await deployment.log.records(
+    ['jsonPayload.source="batch"', 'jsonPayload.outcome="error"'],
+    attempt.at,
+    1,
+  );
+  const cause = `the run at ${timeText(attempt.at)} did not finish${error ? `: ${error.reason}` : ''}`;
+  return [
+    broken('action-failed', cause, "read the batch function's log; each run tries again", ['function']),
+  ];
+}
+
+export async function checkRepairs(inspection: Inspection): Promise<Finding[]> {
+  if (!inspection.deployment.manifest.batch) return [];
+  return inspection.all([checkObjects(inspection), checkLastRun(inspection), checkLastTick(inspection)]);
+}

@@ -1,0 +1,73 @@
+import { CANARY_DEADLINE_MS, CANARY_OBJECT, CanaryState } from '../../rules/stream-state';
+import type { Route } from '../deployment/deployment';
+import { needing } from '../deployment/permission';
+import { counted, timeText } from '../output';
+import { broken, type Finding, healthy } from './findings';
+import { DEPLOY_AGAIN, type Inspection } from './inspection';
+
+const PUBLISHING_ROLES = ['roles/pubsub.publisher', 'roles/pubsub.editor', 'roles/pubsub.admin'];
+
+async function checkOneSink(
+  { deployment: { resources } }: Inspection,
+  route: Route,
+  name: string,
+): Promise<Finding[]> {
+  // Cloud Logging does not keep what it could not export. A sweep finds the tables, but not who changed them.
+  const next = route.name === 'stream' ? `${DEPLOY_AGAIN}, then \`guardrails sweep\`` : DEPLOY_AGAIN;
+  const fault = (what: string): Finding[] => [broken('event-never-came', `${name} ${what}`, next)];
+
+  const sink = await needing('logging.sinks.get', name, resources.sink(name));
+  if (!sink) return fault('does not exist');
+  if (sink.disabled) return fault('is disabled');
+  if (sink.destination !== `pubsub.googleapis.com/${route.topic}`)
+    return fault(`sends to ${sink.destination}, not to ${route.topic}`);
+
+  const policy = await needing('pubsub.topics.getIamPolicy', route.topic, resources.topicPolicy(route.topic));
+  // A topic that is gone is the next stage's fault.
+  if (!policy) return [];
+  const writer = sink.writerIdentity ?? '';
+  const mayPublish = policy.bindings?.some(
+    ({ role, members }) => PUBLISHING_ROLES.includes(role) && members.includes(writer),
+  );
+  return mayPublish ? [] : fault(`cannot publish: ${writer} lacks roles/pubsub.publisher on ${route.topic}`);
+}
+
+/** The canary finds what no setting shows, such as an edited filter. */
+async function checkCanary(inspection: Inspection): Promise<Finding[]> {
+  const { deployment, now } = inspection;
+  if (!deployment.manifest.stream?.schedules.canary) return [];
+  const {
+    pending,
+    lastSeen,
+    lastMissedAt = 0,
+  } = (await inspection.consult(CANARY_OBJECT, CanaryState)) ?? {};
+  const overdue = pending && now - pending.createdAt > CANARY_DEADLINE_MS ? pending.createdAt : 0;
+  const missedAt = Math.max(overdue, lastMissedAt);
+  if (missedAt <= (lastSeen?.at ?? 0)) {
+    return lastSeen ? [healthy(`the canary took ${lastSeen.exposureMs} ms at ${timeText(lastSeen.at)}`)] : [];
+  }
+  const [event] = await deployment.log.records(
+    ['jsonPayload.source="stream"', 'jsonPayload.eventId:*'],
+    missedAt,
+    1,
+  );
+  if (event) return [healthy(`a canary was missed, but an event came at ${timeText(event.when)}`)];
+  const next =
+    "compare the sink's filter with the stack (`cdktf diff`) and read the logging.googleapis.com/sink_error log, " +
+    'then run `guardrails sweep`; if it is mended already, the next event clears this';
+  return [
+    broken('event-never-came', `no event has come since a canary was missed at ${timeText(missedAt)}`, next, [
+      'sink',
+      'topic',
+      'function',
+    ]),
+  ];
+}
+
+export async function checkSink(inspection: Inspection): Promise<Finding[]> {
+  const sinks = inspection.deployment.routes.flatMap((route) =>
+    route.sinks.map((name) => checkOneSink(inspection, route, name)),
+  );
+  const findings = await inspection.all([...sinks, checkCanary(inspection)]);
+  return [healthy(`${counted(sinks.length, 'sink')} can publish`), ...findings];
+}

@@ -1,0 +1,174 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Command } from 'commander';
+import pLimit from 'p-limit';
+import { CONTROL_TTL_MS } from '../../rules/control';
+import type { Decision } from '../../rules/records';
+import { leavesOf, tableId } from '../../rules/table';
+import {
+  deploymentCommand,
+  type DeploymentOptions,
+  openDeployment,
+  operatorOf,
+  pastTime,
+  repeatable,
+} from '../deployment/command';
+import { Warehouse } from '../deployment/warehouse';
+import { Refusal, reportError } from '../exit';
+import { counted, examples, printJsonLine, printLine, printTable, warn } from '../output';
+import { liveTables } from '../scan/live';
+import type { Choice, Criteria } from './selection';
+import { carryOut, planUntagging, type Untagging } from './table-untagging';
+
+interface UntagOptions extends DeploymentOptions, Criteria {
+  readonly dataset?: readonly string[];
+  readonly yes?: boolean;
+}
+
+const TABLES_AT_ONCE = 8;
+const DONE = { remove: 'removed', forget: 'forgotten', keep: 'kept' } as const;
+
+const changes = ({ choices }: Untagging): Choice[] => choices.filter(({ action }) => action !== 'keep');
+
+async function planAll(warehouse: Warehouse, options: UntagOptions): Promise<Untagging[]> {
+  const { settings, deployment, memories, bigquery } = warehouse;
+  // Exclusions are passed over: a table that is no longer watched may still carry our tags.
+  const scope = { project: settings.project, datasets: options.dataset ?? settings.datasets, exclude: [] };
+  const remembered = new Set((await deployment.list('memory/')).map(({ name }) => name));
+  const limit = pLimit(TABLES_AT_ONCE);
+  const plans: Promise<Untagging | void>[] = [];
+  for await (const { ref, resource } of liveTables(
+    scope,
+    { progress: true, mustMatch: !!options.dataset },
+    bigquery,
+  )) {
+    const isCanary = ref.project === settings.project && ref.dataset === settings.alerts?.canaryDataset;
+    const hasTags =
+      remembered.has(memories.nameOf(ref)) || leavesOf(resource.schema?.fields).some(({ tag }) => tag);
+    if (isCanary || !hasTags) continue;
+    plans.push(
+      limit(planUntagging, warehouse, ref, resource, options).catch((error: unknown) =>
+        reportError(error, tableId(ref)),
+      ),
+    );
+  }
+  return (await Promise.all(plans)).flatMap((plan) => (plan?.choices.length ? plan : []));
+}
+
+/** Returns those that were carried out. One table that fails holds up no other. */
+async function carryOutAll(warehouse: Warehouse, plans: readonly Untagging[]): Promise<Set<Untagging>> {
+  const actor = await operatorOf(warehouse.deployment);
+  const limit = pLimit(TABLES_AT_ONCE);
+  const done = new Set<Untagging>();
+  const untagOne = async (plan: Untagging): Promise<void> => {
+    await carryOut(warehouse, plan);
+    done.add(plan);
+    const records = changes(plan).map(({ column, tag, class: name, action, reason }): Decision => {
+      const outcome = action === 'remove' ? 'untagged' : 'forgotten';
+      return {
+        rule: 'untag',
+        outcome,
+        table: tableId(plan.ref),
+        column,
+        class: name,
+        before: tag,
+        actor,
+        reason,
+      };
+    });
+    await warehouse.deployment.log.write(records);
+  };
+  const changing = plans.filter((plan) => changes(plan).length > 0);
+  await Promise.all(
+    changing.map((plan) =>
+      limit(untagOne, plan).catch((error: unknown) => reportError(error, tableId(plan.ref))),
+    ),
+  );
+  return done;
+}
+
+/** `done` is undefined when nothing was tried. */
+function print(
+  plans: readonly Untagging[],
+  done: ReadonlySet<Untagging> | undefined,
+  { json }: UntagOptions,
+): void {
+  const rows = plans.flatMap((plan) =>
+    plan.choices.map(({ action, ...choice }) => ({
+      table: tableId(plan.ref),
+      ...choice,
+      outcome: action === 'keep' || done?.has(plan) ? DONE[action] : done ? 'failed' : `would-${action}`,
+      comesBack: plan.comingBack.get(choice.column),
+    })),
+  );
+  if (json) return rows.forEach(printJsonLine);
+  if (rows.length === 0) return printLine('No tag matches.');
+  printTable(
+    ['TABLE', 'COLUMN', 'CLASS', 'OUTCOME', 'REASON'],
+    rows.map(({ table, column, class: name = '-', outcome, reason, comesBack }) => [
+      table,
+      column,
+      name,
+      outcome,
+      comesBack ? `${reason}; it would come back: ${comesBack}` : reason,
+    ]),
+  );
+}
+
+async function untag(options: UntagOptions): Promise<void> {
+  if (!options.dataset && options.since === undefined)
+    throw new Error('say which tags: --dataset, --since or both');
+  const deployment = await openDeployment(options);
+  const warehouse = new Warehouse(deployment, await deployment.maskingSettings());
+  const plans = await planAll(warehouse, options);
+  const paused = await deployment.pause();
+  const returning = plans.reduce((sum, { comingBack }) => sum + comingBack.size, 0);
+  const remedy = "deploy with those datasets in 'report' mode, or with the columns exempt";
+
+  if (returning > 0 && !paused) {
+    print(plans, undefined, options);
+    throw new Refusal(
+      `nothing was changed, since the function would put ${counted(returning, 'tag')} back; first ${remedy}, or run \`guardrails pause\``,
+    );
+  }
+  if (returning > 0)
+    warn(`\`guardrails resume\` will put ${counted(returning, 'tag')} back, unless you first ${remedy}`);
+  if (!options.yes) {
+    print(plans, undefined, options);
+    if (!options.json && plans.flatMap(changes).length > 0)
+      printLine(
+        'This was a dry run. With --yes, these columns are unmasked for everyone who can read their tables.',
+      );
+    return;
+  }
+  // A function goes on trusting what it last read for a while.
+  const untilPauseHolds =
+    paused && returning > 0 ? Date.parse(paused.since) + CONTROL_TTL_MS - Date.now() : 0;
+  if (untilPauseHolds > 0) await sleep(Math.min(untilPauseHolds, CONTROL_TTL_MS));
+  print(plans, await carryOutAll(warehouse, plans), options);
+}
+
+export function register(program: Command): void {
+  deploymentCommand(program, 'untag')
+    .summary('remove tags that the guardrails set')
+    .description(
+      'Remove and forget tags that the guardrails set, which unmasks their columns. A dry run without --yes. ' +
+        "It never removes another taxonomy's tag, and refuses while the function would put tags back.",
+    )
+    .option('--dataset <pattern>', '[project:]dataset[.table], which may hold globs; repeatable', repeatable)
+    .option('--since <time>', 'only tags set since then, such as 2h or 2027-03-02T09:00+09:00', pastTime)
+    .option('--column <pattern>', 'only these columns; repeatable', repeatable)
+    .option(
+      '--any-origin',
+      "also this deployment's tags that someone else set, and the memory of any tag that is already gone",
+    )
+    .option('--yes', 'do it')
+    .addHelpText(
+      'after',
+      examples(
+        'untag --dataset mart',
+        'untag --since 2h --yes',
+        'untag --dataset ods_shop.orders --column memo --any-origin --yes',
+      ),
+    )
+    .action(untag);
+}

@@ -1,0 +1,117 @@
+import { isFailure } from '../../clients/api-error';
+import { backoff } from '../../clients/retry';
+import { ABSENT } from '../../clients/state-store';
+import { foldName } from '../../rules/glob';
+import type { TableMemory } from '../../rules/memory';
+import { leavesOf, tableId, type TableRef, type TableResource, tagKey, withTags } from '../../rules/table';
+import { needing } from '../deployment/permission';
+import type { Warehouse } from '../deployment/warehouse';
+import { type Choice, choose, type Criteria, forget } from './selection';
+
+/** What `untag` means to do to one table. */
+export interface Untagging {
+  readonly ref: TableRef;
+  readonly choices: readonly Choice[];
+  /** Why the function would tag a column again, by column. */
+  readonly comingBack: ReadonlyMap<string, string>;
+}
+
+const ATTEMPTS = 5;
+
+function changing(choices: readonly Choice[]): string[] {
+  return choices.filter(({ action }) => action !== 'keep').map(({ column }) => column);
+}
+
+/** Only the tags that were chosen: one that somebody has changed since then stays. */
+function withoutChosen(table: TableResource, choices: readonly Choice[]): TableResource | undefined {
+  const chosen = new Map(
+    choices.filter(({ action }) => action === 'remove').map(({ column, tag }) => [column, tagKey(tag)]),
+  );
+  const fields = table.schema?.fields ?? [];
+  const cleared = leavesOf(fields).filter(({ path, tag }) => tag && chosen.get(path) === tagKey(tag));
+  if (cleared.length === 0) return undefined;
+  return {
+    ...table,
+    schema: { fields: withTags(fields, new Map(cleared.map(({ path }) => [path, undefined]))) },
+  };
+}
+
+export async function planUntagging(
+  warehouse: Warehouse,
+  ref: TableRef,
+  table: TableResource,
+  criteria: Criteria,
+): Promise<Untagging> {
+  const memory = (await warehouse.memoryOf(ref))?.value;
+  const choices = choose(table, memory, warehouse.planner.catalog, criteria);
+  const after = warehouse.modeOf(ref) === 'enforce' ? withoutChosen(table, choices) : undefined;
+  if (!after) return { ref, choices, comingBack: new Map() };
+  const plan = await warehouse.plan(ref, after, forget(memory, tableId(ref), changing(choices), Date.now()));
+  const removed = new Set(choices.filter(({ action }) => action === 'remove').map(({ column }) => column));
+  const again = plan.filter(({ action, path }) => action === 'tag' && removed.has(path));
+  return { ref, choices, comingBack: new Map(again.map(({ path, reason }) => [path, reason])) };
+}
+
+async function untilFresh<T>(write: () => Promise<T>): Promise<T> {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      return await write();
+    } catch (error) {
+      if (attempt + 1 === ATTEMPTS || !isFailure(error, 'stale', 'transient')) throw error;
+      await backoff(attempt);
+    }
+  }
+}
+
+/** Returns the memory as it was. */
+function changeMemory(
+  warehouse: Warehouse,
+  ref: TableRef,
+  change: (memory: TableMemory | undefined) => TableMemory | undefined,
+): Promise<TableMemory | undefined> {
+  return untilFresh(async () => {
+    const stored = await warehouse.memoryOf(ref);
+    const next = change(stored?.value);
+    if (next)
+      await warehouse.deployment.onState(
+        'create',
+        warehouse.memories.write(ref, next, stored?.generation ?? ABSENT),
+      );
+    return stored?.value;
+  });
+}
+
+/** Forgets first, so that the function finds no loss to restore or to alert on when it hears of the patch. */
+export async function carryOut(warehouse: Warehouse, { ref, choices }: Untagging): Promise<void> {
+  const { bigquery } = warehouse;
+  const columns = changing(choices);
+  const folded = new Set(columns.map(foldName));
+  const forgetting = (memory: TableMemory | undefined): TableMemory =>
+    forget(memory, tableId(ref), columns, Date.now());
+  const before = await changeMemory(warehouse, ref, forgetting);
+  try {
+    await untilFresh(async () => {
+      const table = await bigquery.get(ref);
+      const fields = table && withoutChosen(table, choices)?.schema?.fields;
+      if (fields)
+        await needing(
+          'bigquery.tables.update and .setCategory',
+          tableId(ref),
+          bigquery.patchSchema(ref, table.etag, fields),
+        );
+    });
+  } catch (error) {
+    // The tags are still there, and a second try must know that they are ours.
+    const dropped = before?.tags.filter(({ column }) => folded.has(column)) ?? [];
+    await changeMemory(
+      warehouse,
+      ref,
+      (memory) => memory && { ...memory, tags: [...forgetting(memory).tags, ...dropped] },
+    );
+    throw error;
+  }
+  // The function may have looked between the two writes, and learnt the tags anew.
+  await changeMemory(warehouse, ref, (memory) =>
+    memory?.tags.some(({ column }) => folded.has(column)) ? forgetting(memory) : undefined,
+  );
+}
