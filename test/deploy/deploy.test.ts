@@ -9,12 +9,9 @@ import { Deployment, toolchain } from './deployment';
 
 jest.setTimeout(600_000);
 
-const tools = toolchain(
-  process.env.DEPLOY_TOOL === 'tofu' ? 'tofu' : 'terraform',
-  process.env.DEPLOY_PROVIDER_VERSION ?? '6.49.2',
-);
+const tools = toolchain('terraform', '6.49.2');
 
-describeWith(...tools.needs)(`cdktf deploy with ${tools.tool} and provider ${tools.providerVersion}`, () => {
+describeWith(...tools.needs)(`cdktf deploy with ${tools.label}`, () => {
   let deployment: Deployment;
   let state;
   const sent = (method: string, path: RegExp) =>
@@ -29,18 +26,12 @@ describeWith(...tools.needs)(`cdktf deploy with ${tools.tool} and provider ${too
     await deployment.start();
     const { failure } = await deployment.cdktf('deploy', ['prod']);
     if (failure) throw new Error(failure);
-    state = JSON.parse((await deployment.terraform('prod', 'show', '-json')).stdout);
+    state = await deployment.state('prod');
   });
   afterAll(() => deployment.stop());
 
   it('leaves nothing for a second plan to do', async () => {
-    const plan = await deployment.terraform(
-      'prod',
-      'plan',
-      '-detailed-exitcode',
-      '-no-color',
-      '-parallelism=50',
-    );
+    const plan = await deployment.plan('prod');
     expect(plan.failure).toBeUndefined();
     expect(plan.stdout).toContain('No changes.');
   });

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { shellWord } from '../../src/rules/quoting';
@@ -9,11 +9,20 @@ import { StandIn } from './stand-in';
 const ROOT = join(__dirname, '..', '..');
 const TOOLS = { terraform: 'terraform=1.15.5', tofu: 'opentofu' };
 
-/** Finds or fetches a tool and a version of the Google provider. Hand `needs` to `describeWith`. */
-export function toolchain(tool: keyof typeof TOOLS, providerVersion: string) {
+/**
+ * Finds or fetches a tool and a version of the Google provider. `DEPLOY_TOOL` and `DEPLOY_PROVIDER_VERSION` override
+ * a suite's own choice. Hand `needs` to `describeWith`.
+ */
+export function toolchain(defaultTool: keyof typeof TOOLS, defaultProviderVersion: string) {
+  const {
+    DEPLOY_TOOL: tool = defaultTool,
+    DEPLOY_PROVIDER_VERSION: providerVersion = defaultProviderVersion,
+  } = process.env;
+  if (!(tool in TOOLS)) throw new Error(`DEPLOY_TOOL must be terraform or tofu, not "${tool}"`);
   const program = findPrograms([tool], [TOOLS[tool]]);
   const provider = condaEnvironment([`terraform-provider-google=${providerVersion}`]);
-  return { tool, providerVersion, program, provider, needs: [program, provider] };
+  const label = `${tool} and provider ${providerVersion}`;
+  return { tool, providerVersion, label, program, provider, needs: [program, provider] };
 }
 
 /** One CDKTF app in a temporary folder, with real tools that talk to a stand-in. */
@@ -82,6 +91,19 @@ export class Deployment {
 
   terraform(stack: string, ...args: string[]) {
     return this.run(join(this.tools.program.dir, this.tools.tool), args, this.stackDirectory(stack));
+  }
+
+  /** Fails if there is anything to change. */
+  plan(stack: string) {
+    return this.terraform(stack, 'plan', '-detailed-exitcode', '-no-color', '-parallelism=50');
+  }
+
+  async state(stack: string) {
+    return JSON.parse((await this.terraform(stack, 'show', '-json')).stdout);
+  }
+
+  synthesized(stack: string) {
+    return JSON.parse(readFileSync(join(this.stackDirectory(stack), 'cdk.tf.json'), 'utf8'));
   }
 
   /** Gives `failure`, which holds all that the program printed, unless it exits with 0. */

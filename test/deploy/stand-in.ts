@@ -6,6 +6,8 @@ import { buffer } from 'node:stream/consumers';
 /** The provider's endpoint variables, each with its path here. */
 const ENDPOINTS = {
   RESOURCE_MANAGER: 'resourcemanager/v1',
+  RESOURCE_MANAGER_V3: 'resourcemanager/v3',
+  DATASTREAM: 'datastream/v1',
   CLOUD_BILLING: 'billing/v1',
   SERVICE_USAGE: 'serviceusage/v1',
   IAM: 'iam/v1',
@@ -26,6 +28,7 @@ const ENDPOINTS = {
 const PROJECT_NUMBER = '123456789012';
 const DONE = { name: 'operations/done', done: true };
 const NOT_FOUND = Symbol('not found');
+const ANSWER_WITH_OPERATIONS = ['functions', 'datastream'];
 
 /**
  * Google's admin APIs on loopback, as far as the Terraform provider needs them: it stores what it is sent and adds
@@ -96,12 +99,15 @@ export class StandIn {
 
     const key = this.keyOf(path);
     const stored = this.resources.get(key);
-    if (method === 'PUT' && api === 'pubsub') return this.store(key, { ...body, name });
+    if (method === 'PUT' && api === 'pubsub') {
+      if (stored) throw new Error(`${name} already exists`);
+      return this.store(key, { ...body, name });
+    }
     if (!stored) return NOT_FOUND;
     if (method === 'GET') return stored;
     if (method === 'DELETE') this.resources.delete(key);
     else this.store(key, merged(stored, body.subscription ?? (api === 'pubsub' ? body.topic : body)));
-    return api === 'functions' ? DONE : (this.resources.get(key) ?? {});
+    return ANSWER_WITH_OPERATIONS.includes(api) ? DONE : (this.resources.get(key) ?? {});
   }
 
   /** A service account can be read without its project. */
@@ -124,6 +130,7 @@ export class StandIn {
       body.tableReference?.tableId ??
       body.datasetReference?.datasetId ??
       query.get('functionId') ??
+      query.get('streamId') ??
       (api === 'logging' ? body.name && encodeURIComponent(body.name) : body.name?.split('/').at(-1)) ??
       String(this.nextId++);
     const name = `${collection}/${id}`;
@@ -138,6 +145,7 @@ export class StandIn {
       datasets: { selfLink: `https://bigquery.example/${name}`, access: body.access ?? [] },
       tables: { type: body.view ? 'VIEW' : 'TABLE' },
       jobs: { state: 'ENABLED' },
+      streams: { state: 'NOT_STARTED' },
       functions: {
         serviceConfig: {
           uri: `https://${id}-standin.a.run.app`,
@@ -146,8 +154,10 @@ export class StandIn {
       },
     }[kind];
     const resource = merged({ ...(body.serviceAccount ?? body.role ?? body), name }, added ?? {});
-    this.store(this.keyOf(`${api}/${name}`), resource);
-    return api === 'functions' ? { ...DONE, response: resource } : resource;
+    const key = this.keyOf(`${api}/${name}`);
+    if (this.resources.has(key)) throw new Error(`${name} already exists`);
+    this.store(key, resource);
+    return ANSWER_WITH_OPERATIONS.includes(api) ? { ...DONE, response: resource } : resource;
   }
 
   private upload(collection: string, name: string, contentType: string, bytes: Buffer) {
