@@ -38,6 +38,7 @@ const INSTANCE: Format = {
   fix: 'Give Cloud SQL\'s "project:region:instance", or AlloyDB\'s "projects/P/locations/L/clusters/C".',
 };
 const SECRET = /^projects\/[^/]+\/secrets\/[\w-]+(\/versions\/[\w-]+)?$/;
+const IP_ADDRESS = /^([\d.]+|[\da-f.]*:[\da-f:.]*)$/i;
 const TEXT: Format = { pattern: /\S/, fix: 'Give a name.' };
 
 const RANGES = {
@@ -149,6 +150,15 @@ function checkSource(scope: IConstruct, prop: string, source: Source | undefined
     'require',
     'disable',
   ]);
+  if (
+    settings.kind === 'mysql' &&
+    (settings.tls ?? 'verify-full') === 'verify-full' &&
+    IP_ADDRESS.test(settings.host)
+  ) {
+    const fix =
+      'With MySQL, tls "verify-full" needs a host name. Give one, or use tls "verify-ca" with caCertificate.';
+    throw new ValidationError(scope, `${prop}.host`, settings.host, fix);
+  }
   if (!isToken(settings.passwordSecret) && !SECRET.test(settings.passwordSecret)) {
     // The value is not shown: it may well be the password itself.
     const fix = 'Give the name of a secret, "projects/P/secrets/S", and never the password.';

@@ -9,7 +9,7 @@ const cloudSql = Source.cloudSql({
   database: 'shop',
 });
 const connection = {
-  host: '10.0.0.5',
+  host: 'db.internal',
   user: 'guard',
   database: 'shop',
   passwordSecret: 'projects/acme-app/secrets/db',
@@ -118,6 +118,7 @@ describe('Backfill', () => {
       /one connector/,
     ],
     [{ timeZone: 'Seoul', schedule: false }, /test\/repairs: timeZone is "Seoul"/],
+    [from(Source.mysql({ ...connection, host: '10.0.0.5' })), /needs a host name/],
     [{ startTime: '11pm' }, /startTime is "11pm"/],
     [{ schedule: '0 23 * * *' }, /true or false/],
     [{ windowMinutes: 4 }, /from 15 to 1440/],

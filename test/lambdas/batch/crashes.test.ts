@@ -1,4 +1,4 @@
-import { at, BATCH, ticks, useNights } from '../../support/night';
+import { at, BATCH, STREAM, ticks, useNights } from '../../support/night';
 
 const begin = useNights();
 
@@ -42,7 +42,10 @@ it.each(['in-place', 'rebuild'] as const)(
   'repairs %s with one backfill, wherever the function is killed',
   async (strategy) => {
     const tables = Object.fromEntries(names.map((name) => [`ods_shop.${name}`, { strategy }]));
-    const night = await begin({ windowMinutes: 1440, startTime: '21:00', tables }, { masked: true });
+    const night = await begin(
+      { windowMinutes: 1440, startTime: '21:00', tables },
+      { masked: true, streams: { [STREAM]: { dataFreshnessSeconds: 60 } } },
+    );
     const outcomes = await killAfterEachWrite(night);
     const values = ['bronze', 'bronze', 'bronze'];
     expect(outcomes).toEqual(
@@ -78,7 +81,7 @@ it.each(['in-place', 'rebuild'] as const)(
     await night.damage('orders');
     await sandbox.advanceTo(at('22:55'));
     sandbox.faults.onRequest({ principal: BATCH, path: ':pull', delayMs: 50 });
-    // Only the pairs get through: the schedule's own runs cannot take the lease.
+    // Only the pairs get through: the schedule's own calls are denied.
     for (let minutes = 6; minutes < 100; minutes += 15) {
       const deny = sandbox.faults.revoke('roles/run.invoker');
       await sandbox.advanceTo(new Date(+at('23:00') + minutes * 60_000));
