@@ -1,3 +1,6 @@
+export type { Alerts } from './constructs/alerts/alerts';
+export type { Canary } from './constructs/alerts/canary';
+export type { Ledger } from './constructs/alerts/ledger';
 export { AuditLogRoute, type AuditLogRouteProps, type LogSink } from './constructs/audit-log-route';
 export { Backfill } from './constructs/backfill/backfill';
 export type {
@@ -38,6 +41,7 @@ export type { ResourceProps } from './constructs/support/resource-props';
 export { WarehouseGuardrails } from './constructs/warehouse-guardrails';
 export type {
   AlertOptions,
+  LedgerOptions,
   LineageOptions,
   MaskingMode,
   MaskingOptions,

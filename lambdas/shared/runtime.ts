@@ -2,6 +2,7 @@ import type { GenericSchema } from 'valibot';
 import { GoogleApi } from '../../src/clients/google-api';
 import { type Message, PubSub } from '../../src/clients/pubsub';
 import { StateStore } from '../../src/clients/state-store';
+import { Bursts } from '../../src/rules/alerts/bursts';
 import { type Decision, type DecisionRecord, toRecord } from '../../src/rules/records';
 import { type CommonSettings, SETTINGS_VARIABLE } from '../../src/rules/settings';
 import { PauseSwitch } from './pause-switch';
@@ -51,7 +52,10 @@ export async function loadRuntime<Settings extends CommonSettings>(
   };
 }
 
+const bursts = new Bursts();
+
 /** Cloud Run turns a JSON line on standard output into a structured log entry. */
 export function writeRecord(decision: Decision, origin: Pick<DecisionRecord, 'deployment' | 'source'>): void {
-  process.stdout.write(`${JSON.stringify(toRecord(decision, origin, new Date()))}\n`);
+  const record = toRecord(bursts.mark(decision, Date.now()), origin, new Date());
+  process.stdout.write(`${JSON.stringify(record)}\n`);
 }

@@ -46,11 +46,14 @@ export async function handleEvent(context: Context, event: AuditEvent): Promise<
 }
 
 function whyIgnored(
-  { settings }: Context,
+  context: Context,
   { change, actor, failed }: AuditEvent,
 ): Pick<Decision, 'rule' | 'reason'> | undefined {
   if (!change) return { rule: 'event', reason: 'the entry reports no change to a table or dataset' };
-  if (!isWatched(settings, change.target)) return { rule: 'scope', reason: 'it is not watched' };
+  const { settings } = context;
+  const isCanaryTable = 'table' in change.target && isCanary(context, change.target);
+  if (!isCanaryTable && !isWatched(settings, change.target))
+    return { rule: 'scope', reason: 'it is not watched' };
   if (failed) return { rule: 'event', reason: 'the change was refused' };
   const isEcho = change.kind === 'tableChange' && foldName(actor ?? '') === foldName(settings.identity);
   return isEcho ? { rule: 'echo', reason: 'this is our own patch' } : undefined;

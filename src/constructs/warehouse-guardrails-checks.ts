@@ -1,6 +1,7 @@
 import type { Construct } from 'constructs';
 import { isGlob } from '../rules/glob';
 import { checkRegistry } from '../rules/registry';
+import { longestGapMinutes } from './alerts/schedule-gap';
 import { checkFunctionOptions } from './guardrail-function-props';
 import { checkLocations } from './masking-taxonomy';
 import { checkReaderOptions, resolveClasses } from './masking/masking-options';
@@ -28,6 +29,7 @@ import type { AlertOptions, MaskingOptions, WarehouseGuardrailsProps } from './w
 
 const MODES = ['enforce', 'report'];
 const MAX_WATCHED_PRINCIPALS = 100;
+const MAX_CHANNELS = 16;
 
 const WRITER: Format = {
   pattern: /^((user|serviceAccount):)?[^\s:]*[@*][^\s:]*$/,
@@ -50,8 +52,9 @@ export function checkGuardrailsProps(scope: Construct, props: WarehouseGuardrail
   checkWatched(scope, props);
   if (props.masking) checkMasking(scope, props.masking);
   if (props.alerts) checkAlerts(scope, props.alerts);
+  if (props.ledger) checkRange(scope, 'ledger.retentionDays', props.ledger.retentionDays, 1, 3650);
   checkFunctionOptions(scope, 'streamFunction.', props.streamFunction ?? {});
-  checkOptional(scope, 'sweepSchedule', props.sweepSchedule, CRON);
+  checkSchedule(scope, 'sweepSchedule', props.sweepSchedule);
   checkOptional(scope, 'kmsKey', props.kmsKey, KMS_KEY);
   checkOptional(scope, 'codeBucket', props.codeBucket, BUCKET);
   checkOptional(scope, 'stateBucket', props.stateBucket, BUCKET);
@@ -60,6 +63,16 @@ export function checkGuardrailsProps(scope: Construct, props: WarehouseGuardrail
     const fix =
       'Use another bucket than codeBucket: the functions must not be able to change their own settings.';
     throw new ValidationError(scope, 'stateBucket', props.stateBucket, fix);
+  }
+}
+
+function checkSchedule(scope: Construct, prop: string, schedule: string | undefined): void {
+  if (schedule === undefined) return;
+  checkFormat(scope, prop, schedule, CRON);
+  try {
+    longestGapMinutes(schedule);
+  } catch {
+    throw new ValidationError(scope, prop, schedule, `${CRON.fix} Minutes end at 59, and hours at 23.`);
   }
 }
 
@@ -121,6 +134,12 @@ function checkColumns(scope: Construct, { columns = {}, ...masking }: MaskingOpt
 function checkAlerts(scope: Construct, alerts: AlertOptions): void {
   checkEach(scope, 'alerts.emails', alerts.emails, EMAIL);
   checkEach(scope, 'alerts.notificationChannels', alerts.notificationChannels, CHANNEL);
+  const channels = new Set([...(alerts.emails ?? []), ...(alerts.notificationChannels ?? [])]);
+  if (channels.size > MAX_CHANNELS) {
+    const fix = `With notificationChannels, list at most ${MAX_CHANNELS}, as an alert policy allows. Use a group's address.`;
+    throw new ValidationError(scope, 'alerts.emails', alerts.emails, fix);
+  }
+  if (alerts.canarySchedule !== false) checkSchedule(scope, 'alerts.canarySchedule', alerts.canarySchedule);
   checkEach(scope, 'alerts.temporaryTables', alerts.temporaryTables, TABLE_GLOB);
   checkPatterns(scope, 'alerts.expectedWriters', Object.keys(alerts.expectedWriters ?? {}), 'dataset');
   for (const [pattern, writers] of Object.entries(alerts.expectedWriters ?? {})) {

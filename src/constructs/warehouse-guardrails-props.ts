@@ -69,6 +69,19 @@ export interface AlertOptions {
    * @default - only the temporary tables of well-known tools
    */
   readonly temporaryTables?: readonly string[];
+  /**
+   * When a canary table is created to test the whole path, as a cron expression in UTC. False creates none.
+   * @default - every 15 minutes
+   */
+  readonly canarySchedule?: string | false;
+}
+
+export interface LedgerOptions {
+  /**
+   * How long a record is kept, from 1 to 3,650 days.
+   * @default 400
+   */
+  readonly retentionDays?: number;
 }
 
 export interface WarehouseGuardrailsProps extends ResourceProps {
@@ -108,6 +121,11 @@ export interface WarehouseGuardrailsProps extends ResourceProps {
    */
   readonly alerts?: AlertOptions;
   /**
+   * Keeps the decision records in a BigQuery table in `region`. False keeps them only in the logs.
+   * @default - a ledger if `alerts` is set
+   */
+  readonly ledger?: LedgerOptions | false;
+  /**
    * How the stream function is run.
    * @default - the defaults of `FunctionOptions`
    */
@@ -123,13 +141,13 @@ export interface WarehouseGuardrailsProps extends ResourceProps {
    */
   readonly enableApis?: boolean;
   /**
-   * Whether Terraform refuses to destroy the tags, and a state bucket that holds objects.
+   * Whether Terraform refuses to destroy the tags, the ledger, and a state bucket that holds objects.
    * @default true
    */
   readonly deletionProtection?: boolean;
   /**
-   * A Cloud KMS key in `region` for the topics and new buckets. The service agents of Pub/Sub and Cloud Storage
-   * must already be allowed to use it.
+   * A Cloud KMS key in `region` for the topics, new buckets and our datasets there. The service agents of Pub/Sub,
+   * Cloud Storage and BigQuery must already be allowed to use it.
    * @default - Google manages the keys
    */
   readonly kmsKey?: string;

@@ -2,6 +2,8 @@ import type { DataCatalogPolicyTagIamMember } from '@cdktf/provider-google/lib/d
 import { TerraformOutput } from 'cdktf';
 import { Construct, type IConstruct } from 'constructs';
 import { type DeploymentManifest, MANIFEST_KIND } from '../rules/deployment';
+import { Alerts } from './alerts/alerts';
+import { Ledger } from './alerts/ledger';
 import { Backfill } from './backfill/backfill';
 import { backfillApis } from './backfill/backfill-settings';
 import { DeploymentBuckets } from './deployment-buckets';
@@ -12,7 +14,7 @@ import { TableTagger } from './masking/table-tagger';
 import { ProjectApis } from './project-apis';
 import { StreamPath } from './stream/stream-path';
 import { enforcedPatterns } from './stream/warehouse-access';
-import { pathManifest } from './support/function-path';
+import { pathManifest, routeManifest } from './support/function-path';
 import { checkedName, placement } from './support/resource-props';
 import { ValidationError } from './support/validation';
 import { checkGuardrailsProps } from './warehouse-guardrails-checks';
@@ -45,6 +47,10 @@ export class WarehouseGuardrails extends Construct {
   readonly stream?: StreamPath;
   /** The batch path, which repairs Datastream tables. Undefined without `backfill`. */
   readonly backfill?: Backfill;
+  /** The alert policies, their channels and metrics, and the dashboard. Undefined without `alerts`. */
+  readonly alerts?: Alerts;
+  /** The table of decision records. Undefined without `ledger` and `alerts`. */
+  readonly ledger?: Ledger;
   /** The manifest through which the `guardrails` command finds the deployment. */
   readonly output: TerraformOutput;
 
@@ -97,6 +103,17 @@ export class WarehouseGuardrails extends Construct {
         repairIdentity: this.backfill?.function.runtimeIdentity.email,
       });
     }
+    const ledger = props.ledger ?? (props.alerts && {});
+    if (ledger) this.ledger = new Ledger(this, 'Ledger', { ...shared, ...ledger });
+    if (props.alerts && this.stream) {
+      this.alerts = new Alerts(this, 'Alerts', {
+        ...shared,
+        alerts: props.alerts,
+        stream: this.stream,
+        batch: this.backfill,
+        ledgerRoute: this.ledger?.route,
+      });
+    }
 
     const manifest: DeploymentManifest = {
       kind: MANIFEST_KIND,
@@ -107,6 +124,7 @@ export class WarehouseGuardrails extends Construct {
       stateBucket,
       stream: this.stream && pathManifest(this.stream),
       batch: this.backfill && pathManifest(this.backfill),
+      ledger: this.ledger && { ...routeManifest(this.ledger.route), table: this.ledger.tableId },
     };
     this.output = new TerraformOutput(this, 'Manifest', {
       value: manifest,
@@ -145,10 +163,11 @@ export class WarehouseGuardrails extends Construct {
   }
 }
 
-function apisFor({ masking, backfill }: WarehouseGuardrailsProps): string[] {
+function apisFor({ masking, backfill, alerts }: WarehouseGuardrailsProps): string[] {
   return [
     ...FUNCTION_APIS,
     ...(masking ? MASKING_APIS : []),
+    ...(alerts ? ['monitoring'] : []),
     ...(backfill ? backfillApis(backfill) : []),
   ].map((api) => `${api}.googleapis.com`);
 }

@@ -43,6 +43,8 @@ export interface Decision {
   readonly exposureMs?: number;
   /** Set when the record calls for a person. */
   readonly alert?: AlertKind;
+  /** Set on an alert or error that continues a burst. It is counted, and sends no notification of its own. */
+  readonly repeat?: true;
 }
 
 /** A decision as it is logged: one JSON line, which feeds the ledger, the alerts and the dashboard. */

@@ -48,7 +48,7 @@ const AlertSettings = v.object({
   watchPrincipals: OptionalStrings,
   /** Globs of table names whose deletion or replacement is routine. */
   temporaryTables: OptionalStrings,
-  /** A dataset of our own in `project`. It is also listed in `datasets`. */
+  /** A dataset of our own in `project`. Its tables' events are handled whatever `datasets` and `exclude` say. */
   canaryDataset: v.optional(v.string()),
 });
 

@@ -4,6 +4,7 @@ export type { LogEntry } from './core/cloud';
 export type { UnverifiedFacts } from './core/unverified-facts';
 export type { SandboxSource, SandboxStreamOptions, SourceBehavior, StreamState } from './datastream/options';
 export type { Faults, RequestFault } from './faults';
+export type { Notification } from './monitoring/policies';
 export type { Delivery } from './pubsub';
 export { Sandbox, type SandboxOptions } from './sandbox';
 export { snapshotOf } from './snapshot';

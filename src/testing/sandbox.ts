@@ -17,8 +17,10 @@ import { Functions } from './functions';
 import { Environments, preload } from './functions/environments';
 import { serveLogging } from './logging/routes';
 import { Metrics } from './monitoring/metrics';
+import { type Notification, notificationsOf } from './monitoring/policies';
 import { serveMonitoring } from './monitoring/routes';
 import { PubSubService } from './pubsub';
+import { writeToBigQuery } from './pubsub/bigquery-writer';
 import { startScheduler } from './scheduler';
 import { serveSecrets } from './secrets';
 import { loadConstruct } from './stack/from-construct';
@@ -67,6 +69,8 @@ export class Sandbox {
   private readonly datastream: DatastreamService;
   private readonly environments: Environments;
   private readonly classes: ReadonlyMap<string, string>;
+  private readonly metrics: Metrics;
+  private readonly startedAt: number;
   private lastTarget: number;
   private stopping?: Promise<void>;
 
@@ -83,9 +87,10 @@ export class Sandbox {
     cloud.router.destinations.set('pubsub.googleapis.com', pubsub.sinkDestination);
     serveSecrets(cloud);
     serveLogging(cloud);
-    const metrics = new Metrics(cloud, pubsub.subscriptions);
-    serveMonitoring(cloud, metrics);
+    this.metrics = new Metrics(cloud, pubsub.subscriptions);
+    serveMonitoring(cloud, this.metrics);
     this.bigquery = new BigQueryService(cloud);
+    for (const subscription of pubsub.subscriptions) writeToBigQuery(cloud, subscription, this.bigquery);
     this.datastream = new DatastreamService(cloud, this.bigquery, options.streams);
 
     this.url = cloud.url;
@@ -94,7 +99,7 @@ export class Sandbox {
     this.logs = cloud.entries;
     this.faults = new FaultInjector(cloud, functions, pubsub, startScheduler(cloud, functions));
     this.classes = tagClasses(cloud.resources);
-    this.lastTarget = cloud.clock.now();
+    this.startedAt = this.lastTarget = cloud.clock.now();
   }
 
   /** Starts on the stack that holds `guardrails`, and the stacks that it refers to, as if they were applied. */
@@ -138,6 +143,11 @@ export class Sandbox {
   /** The sandbox's time. It stands still, but for a millisecond an API call and the waits between retries. */
   get now(): Date {
     return new Date(this.cloud.clock.now());
+  }
+
+  /** What the stack's alert policies have sent so far, oldest first. It is worked out on each read. */
+  get notifications(): Notification[] {
+    return notificationsOf(this.cloud, this.metrics, this.startedAt);
   }
 
   /** Hands an entry to the log router, where the stack's own sinks take it or leave it. */

@@ -14,6 +14,10 @@ const analysts = new TerraformVariable(stack, 'analysts', {
   type: 'list(string)',
   default: ['group:analysts@example.com'],
 });
+const onCall = new TerraformVariable(stack, 'on_call', {
+  type: 'list(string)',
+  default: ['sre@example.com'],
+});
 
 const guardrails = new WarehouseGuardrails(stack, 'guardrails', {
   project,
@@ -41,7 +45,7 @@ const guardrails = new WarehouseGuardrails(stack, 'guardrails', {
       },
     ],
   },
-  alerts: { emails: ['data-oncall@example.com'] },
+  alerts: { emails: ['data-oncall@example.com', ...onCall.listValue] },
   labels: { environment: 'test' },
   deletionProtection: process.env.UNPROTECTED === undefined,
 });

@@ -60,6 +60,24 @@ describeWith(...tools.needs)(`cdktf deploy with ${tools.label}`, () => {
     expect([...deployment.google.resources.keys()]).toEqual(expect.arrayContaining(named));
   });
 
+  it('hands Cloud Monitoring its own variables, the channels and a dashboard that is JSON', () => {
+    const policy = sent('POST', /alertPolicies$/).find(
+      ({ body }) => body.userLabels.guardrails_alert === 'data-removed',
+    ).body;
+    expect(policy.documentation.content).toContain('in acme-dw\ntable: ${log.extracted_label.table}\n');
+    expect(policy.notificationChannels).toHaveLength(2);
+    expect(sent('POST', /dashboards$/)[0].body.gridLayout.widgets).toHaveLength(8);
+  });
+
+  it('lets Pub/Sub write to the ledger before it subscribes the table', () => {
+    const { requests } = deployment.google;
+    const [subscription] = sent('PUT', /subscriptions\/.*-ledger$/);
+    const grant = sent('POST', /tables\/decisions$/).find(({ body }) => body.policy);
+    expect(subscription.body.messageTransforms[0].javascriptUdf.functionName).toBe('toRow');
+    expect(requests.indexOf(grant)).toBeGreaterThan(0);
+    expect(requests.indexOf(grant)).toBeLessThan(requests.indexOf(subscription));
+  });
+
   it('masks a table again after it is replaced, on what was applied', async () => {
     const sandbox = await Sandbox.fromState(state, deployment.stackDirectory('prod'));
     try {
@@ -84,6 +102,9 @@ describeWith(...tools.needs)(`cdktf deploy with ${tools.label}`, () => {
       expect(await emailClass()).toBeUndefined();
       await sandbox.settle();
       expect(await emailClass()).toBe('email');
+      expect(sandbox.notifications).toMatchObject([
+        { kind: 'data-removed', to: ['data-oncall@example.com', 'sre@example.com'] },
+      ]);
     } finally {
       await sandbox.stop();
     }
@@ -102,6 +123,8 @@ describeWith(...tools.needs)(`cdktf deploy with ${tools.label}`, () => {
   });
 
   it('destroys everything once protection is off', async () => {
+    // The provider reads the ledger's protection from the state, so it takes an apply to lift it.
+    expect((await deployment.cdktf('deploy', ['prod'], { UNPROTECTED: '1' })).failure).toBeUndefined();
     const { failure } = await deployment.cdktf('destroy', ['prod'], { UNPROTECTED: '1' });
     expect(failure).toBeUndefined();
     expect([...deployment.google.resources.keys()]).toEqual([]);

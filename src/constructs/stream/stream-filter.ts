@@ -15,7 +15,7 @@ const ROOM_FOR_TOKENS = 2_000;
 
 export interface StreamFilter extends Scope {
   /** Present when risky changes are watched too. */
-  readonly alerts?: { readonly watchPrincipals: readonly string[] };
+  readonly alerts?: { readonly watchPrincipals: readonly string[]; readonly canaryDataset?: string };
 }
 
 /**
@@ -32,8 +32,12 @@ export function streamFilter({ project, datasets, exclude, alerts }: StreamFilte
   const principals = (alerts?.watchPrincipals ?? []).map(
     (email) => `protoPayload.authenticationInfo.principalEmail=${JSON.stringify(email)}`,
   );
+  const canary =
+    alerts?.canaryDataset && `(${PROJECT_LABEL}="${project}" AND ${DATASET_LABEL}="${alerts.canaryDataset}")`;
   const filterWith = (...narrowing: string[]): string => {
-    const changes = [...always, ...narrowing].join('\nAND ');
+    const places =
+      canary && narrowing.length > 0 ? [anyOf([`(${narrowing.join('\nAND ')})`, canary])] : narrowing;
+    const changes = [...always, ...places].join('\nAND ');
     return `${ADMIN_ACTIVITY}\nAND ${principals.length > 0 ? anyOf([`(${changes})`, ...principals]) : changes}`;
   };
 

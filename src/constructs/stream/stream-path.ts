@@ -3,6 +3,8 @@ import { Construct } from 'constructs';
 import { checkDocument } from '../../rules/document';
 import { StreamSettings } from '../../rules/settings';
 import type { StreamTask } from '../../rules/tasks';
+import { Canary, hasCanary } from '../alerts/canary';
+import { OWN_DATASETS, ownDataset } from '../alerts/own-datasets';
 import { AuditLogRoute, type AuditLogRouteProps } from '../audit-log-route';
 import { GuardrailFunction } from '../guardrail-function';
 import type { MaskingTaxonomy } from '../masking-taxonomy';
@@ -33,10 +35,12 @@ export interface StreamPathProps extends WarehouseGuardrailsProps {
 export class StreamPath extends Construct implements FunctionPath {
   readonly function: GuardrailFunction;
   readonly route: AuditLogRoute;
-  readonly schedules: { readonly sweep: ScheduledJob };
+  readonly schedules: { readonly sweep: ScheduledJob; readonly canary?: ScheduledJob };
   readonly access: WarehouseAccess;
+  /** Undefined without `alerts`, or when its `canarySchedule` is false. */
+  readonly canary?: Canary;
 
-  private readonly references: Pick<StreamSettings, 'topic' | 'deadLetterTopic' | 'alerts'>;
+  private readonly references: Pick<StreamSettings, 'topic' | 'deadLetterTopic' | 'exclude' | 'alerts'>;
 
   constructor(
     scope: Construct,
@@ -44,13 +48,15 @@ export class StreamPath extends Construct implements FunctionPath {
     private readonly props: StreamPathProps,
   ) {
     super(scope, id);
-    const { project, provider, region, datasets, exclude = [] } = props;
+    const { project, provider, region, datasets } = props;
     const shared = {
       ...placement(props),
       labels: props.labels,
       name: boundedName(props.name, 'stream', MAX_NAME),
     };
-    const alerts = props.alerts && alertSettings(props.alerts);
+    const exclude = [...(props.exclude ?? []), ...OWN_DATASETS];
+    const canaryDataset = hasCanary(props) ? ownDataset('canary', props.name) : undefined;
+    const alerts = props.alerts && { ...alertSettings(props.alerts), canaryDataset };
 
     this.function = new GuardrailFunction(this, 'Function', {
       ...props.streamFunction,
@@ -71,7 +77,19 @@ export class StreamPath extends Construct implements FunctionPath {
       pushTo: this.function,
       kmsKey: props.kmsKey,
     });
-    this.references = { topic: this.route.topic.id, deadLetterTopic: this.route.deadLetterTopic.id, alerts };
+    this.references = {
+      topic: this.route.topic.id,
+      deadLetterTopic: this.route.deadLetterTopic.id,
+      exclude,
+      alerts,
+    };
+    if (canaryDataset) {
+      this.canary = new Canary(this, 'Canary', {
+        ...props,
+        function: this.function,
+        sinks: this.route.sinks,
+      });
+    }
 
     this.schedules = {
       sweep: new ScheduledJob(this, 'Sweep', {
@@ -82,6 +100,7 @@ export class StreamPath extends Construct implements FunctionPath {
         target: this.function,
         body: { version: 1, task: 'sweep' } satisfies StreamTask,
       }),
+      ...(this.canary && { canary: this.canary.schedule }),
     };
 
     grantRuntime(this, props);
@@ -96,7 +115,11 @@ export class StreamPath extends Construct implements FunctionPath {
 
   /** @internal */
   settings(): StreamSettings {
-    const { name, project, stateBucket, datasets, exclude, masking, taxonomy, repairIdentity } = this.props;
+    const { name, project, stateBucket, datasets, taxonomy, repairIdentity } = this.props;
+    const masking =
+      this.props.masking &&
+      taxonomy &&
+      maskingSettings(this.props.masking, taxonomy.classSettings(), project);
     const settings: StreamSettings = {
       version: 1,
       deployment: name,
@@ -106,8 +129,7 @@ export class StreamPath extends Construct implements FunctionPath {
       identity: this.function.runtimeIdentity.email,
       repairIdentity,
       datasets: [...datasets],
-      exclude: [...(exclude ?? [])],
-      masking: masking && taxonomy && maskingSettings(masking, taxonomy.classSettings(), project),
+      masking: masking && (this.canary?.cover(masking) ?? masking),
     };
     checkDocument(StreamSettings, settings, `${this.node.path}: the settings document`);
     return settings;
@@ -115,7 +137,8 @@ export class StreamPath extends Construct implements FunctionPath {
 
   private logSource(): Pick<AuditLogRouteProps, 'projects' | 'folder' | 'organization'> {
     const { scope, datasets } = this.props;
-    if (!scope) return { projects: reachOf(this, datasets, this.props).projects };
+    const canary = hasCanary(this.props) ? [ownDataset('canary', this.props.name)] : [];
+    if (!scope) return { projects: reachOf(this, [...datasets, ...canary], this.props).projects };
     return scope.folder === undefined ? { organization: scope.organization } : { folder: scope.folder };
   }
 }

@@ -1,7 +1,7 @@
 import { PubsubTopicIamMember } from '@cdktf/provider-google/lib/pubsub-topic-iam-member';
 import { StorageBucketIamMember } from '@cdktf/provider-google/lib/storage-bucket-iam-member';
 import type { Construct } from 'constructs';
-import type { PathManifest } from '../../rules/deployment';
+import type { LedgerManifest, PathManifest } from '../../rules/deployment';
 import type { AuditLogRoute } from '../audit-log-route';
 import type { GuardrailFunction } from '../guardrail-function';
 import type { ScheduledJob } from '../scheduled-job';
@@ -36,13 +36,19 @@ export function grantRuntime(
   });
 }
 
-export function pathManifest({ route, function: handler, schedules }: FunctionPath): PathManifest {
+export function routeManifest(route: AuditLogRoute): Omit<LedgerManifest, 'table'> {
   return {
     sinks: route.sinks.map((sink) => sink.id),
     topic: route.topic.id,
     subscription: route.subscription.id,
     deadLetterTopic: route.deadLetterTopic.id,
     deadLetterSubscription: route.deadLetterSubscription.id,
+  };
+}
+
+export function pathManifest({ route, function: handler, schedules }: FunctionPath): PathManifest {
+  return {
+    ...routeManifest(route),
     function: handler.function.id,
     url: handler.url,
     settingsUri: handler.settingsUri,

@@ -61,6 +61,7 @@ const isSet = (value: unknown): boolean => value !== null && value !== '';
 /** The operators, and the functions that stacks commonly put between a variable and a prop. */
 export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
   Object.entries<Builtin>({
+    '[*]': (list, name) => asList(list).map((item) => (isBlock(item) ? item[asText(name)] : undefined)),
     '!': (value) => !value,
     '&&': (left, right) => left && right,
     '||': (left, right) => Boolean(left) || right,

@@ -77,6 +77,8 @@ class Parser {
     if (this.take(/-/y)) return { kind: 'call', name: '-', operands: [literal(0), this.unary()] };
     let target = this.primary();
     for (let opener; (opener = this.match(/[.[]/y));) {
+      const splat = opener === '[' ? this.match(/\*]\.\w+/y) : undefined;
+      if (splat) return { kind: 'call', name: '[*]', operands: [target, literal(splat.slice('*].'.length))] };
       const key = opener === '.' ? literal(this.expect(/[\w-]+/y, 'an attribute')) : this.expression();
       if (opener === '[') this.expect(/]/y, '"]"');
       target = { kind: 'index', target, key };

@@ -1,0 +1,92 @@
+import {
+  MonitoringAlertPolicy,
+  type MonitoringAlertPolicyAlertStrategy,
+} from '@cdktf/provider-google/lib/monitoring-alert-policy';
+import { Fn, Token } from 'cdktf';
+import type { Construct } from 'constructs';
+import { placement, type ResourceProps } from '../support/resource-props';
+import { escapeText } from '../support/tokens';
+import type { Condition } from './conditions';
+import { extractors, NOT_A_REPEAT, recordFilter } from './record-filter';
+import { type HealthAlert, type RecordAlert, RUNBOOKS, STANDING } from './runbooks';
+
+export interface PolicyContext extends ResourceProps {
+  readonly name: string;
+  readonly channels: string[];
+}
+
+interface PolicySpec {
+  readonly kind: RecordAlert | HealthAlert;
+  /** By display name. Any one opens an incident. */
+  readonly conditions: Readonly<Record<string, Condition>>;
+  /** Tells policies of one kind apart. */
+  readonly about?: string;
+  /** Lines above the steps. They may hold Cloud Monitoring's variables. */
+  readonly facts?: readonly string[];
+  /** A Cloud Logging filter that lists the records behind the alert. */
+  readonly query?: string;
+  readonly strategy?: MonitoringAlertPolicyAlertStrategy;
+}
+
+export function alertPolicy(
+  scope: Construct,
+  id: string,
+  context: PolicyContext,
+  { kind, conditions, about, facts = [], query, strategy }: PolicySpec,
+): MonitoringAlertPolicy {
+  const { title, severity, steps } = RUNBOOKS[kind];
+  const displayName = `${title}${about ? `: ${about}` : ''} (${context.name})`;
+  const content = [
+    codeBlock([`deployment: ${context.name} in ${context.project}`, ...facts]),
+    steps.map((step, index) => `${index + 1}. ${step}`).join('\n'),
+    ...(query ? ['To list every record of this kind, in the Logs Explorer:', codeBlock([query])] : []),
+  ];
+  const { labels = {} } = context;
+  const own = { guardrails_alert: kind };
+  return new MonitoringAlertPolicy(scope, id, {
+    ...placement(context),
+    displayName,
+    severity,
+    combiner: 'OR',
+    conditions: Object.entries(conditions).map(([name, condition]) => ({ displayName: name, ...condition })),
+    documentation: {
+      subject: displayName,
+      mimeType: 'text/markdown',
+      content: escapeText(content.join('\n\n')),
+    },
+    alertStrategy: strategy,
+    notificationChannels: context.channels,
+    userLabels: Token.isUnresolved(labels)
+      ? Token.asStringMap(Fn.merge([labels, own]))
+      : { ...labels, ...own },
+  });
+}
+
+/** Notifies of a record as soon as it is logged. Each combination of the fields that it shows is an incident. */
+export function recordPolicy(
+  scope: Construct,
+  context: PolicyContext,
+  kind: RecordAlert,
+): MonitoringAlertPolicy {
+  const query = recordFilter(
+    context.name,
+    kind === 'errors' ? 'jsonPayload.outcome="error"' : `jsonPayload.alert="${kind}"`,
+  );
+  // Every canary has a new table, which must not make a new incident.
+  const fields =
+    kind === 'canary-missed' || kind === 'long-pause' ? ['reason'] : ['table', 'column', 'actor', 'reason'];
+  const conditionMatchedLog = { filter: `${query} AND ${NOT_A_REPEAT}`, labelExtractors: extractors(fields) };
+  const period = STANDING.includes(kind) ? '14400s' : '300s';
+  return alertPolicy(scope, kind, context, {
+    kind,
+    conditions: { [RUNBOOKS[kind].title]: { conditionMatchedLog } },
+    facts: fields.map((field) => `${field}: \${log.extracted_label.${field}}`),
+    query,
+    strategy: { notificationRateLimit: { period }, autoClose: STANDING.includes(kind) ? '7200s' : '86400s' },
+  });
+}
+
+/** Markdown leaves what is in here alone, whatever a table is called. */
+function codeBlock(lines: readonly string[]): string {
+  return ['~~~', ...lines, '~~~'].join('\n');
+}

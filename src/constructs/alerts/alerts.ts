@@ -1,0 +1,160 @@
+import type { MonitoringAlertPolicy } from '@cdktf/provider-google/lib/monitoring-alert-policy';
+import { MonitoringDashboard } from '@cdktf/provider-google/lib/monitoring-dashboard';
+import { Annotations } from 'cdktf';
+import { Construct } from 'constructs';
+import type { AuditLogRoute, LogSink } from '../audit-log-route';
+import type { FunctionPath } from '../support/function-path';
+import { placement } from '../support/resource-props';
+import { expressionOf } from '../support/tokens';
+import type { AlertOptions, WarehouseGuardrailsProps } from '../warehouse-guardrails-props';
+import { alertPolicy, type PolicyContext, recordPolicy } from './alert-policy';
+import { hasCanary } from './canary';
+import { Channels } from './channels';
+import { backlogAbove, type Condition, exportFails, silent, unsentAlerts } from './conditions';
+import { dashboardOf } from './dashboard';
+import { recordFilter } from './record-filter';
+import { RecordMetrics } from './record-metrics';
+import type { HealthAlert, RecordAlert } from './runbooks';
+import { longestGapMinutes } from './schedule-gap';
+
+const HOUR_SECONDS = 3600;
+
+export interface AlertsProps extends WarehouseGuardrailsProps {
+  readonly name: string;
+  readonly alerts: AlertOptions;
+  readonly stream: FunctionPath;
+  readonly batch: FunctionPath | undefined;
+  readonly ledgerRoute: AuditLogRoute | undefined;
+}
+
+interface WatchedRoute {
+  readonly name: string;
+  readonly route: AuditLogRoute;
+  readonly maxWaitSeconds: number;
+}
+
+/** The Cloud Monitoring side of a deployment: channels, metrics, alert policies and a dashboard. */
+export class Alerts extends Construct {
+  readonly channels: Channels;
+  readonly metrics: RecordMetrics;
+  /** By kind of alert. Those of schedules are `sweep-missed`, `canary-schedule-missed` and `tick-missed`. */
+  readonly policies: Readonly<Record<string, MonitoringAlertPolicy>>;
+  readonly dashboard: MonitoringDashboard;
+
+  constructor(scope: Construct, id: string, props: AlertsProps) {
+    super(scope, id);
+    this.channels = new Channels(this, 'Channels', { ...props, ...props.alerts });
+    this.metrics = new RecordMetrics(this, 'Metrics', props);
+    const context = { ...props, channels: this.channels.names };
+    const routes = watchedRoutes(props);
+
+    const policies = [
+      ...possibleAlerts(props).map((kind) => recordPolicy(this, context, kind)),
+      alertPolicy(this, 'alert-flood', context, {
+        kind: 'alert-flood',
+        conditions: { 'Alerts that were not sent': unsentAlerts(this.metrics) },
+        facts: ['kind: ${metric.label.alert}'],
+        query: recordFilter(props.name, 'jsonPayload.alert="${metric.label.alert}"'),
+      }),
+      ...this.routePolicies(context, routes),
+      ...this.schedulePolicies(context, props),
+    ];
+    this.policies = Object.fromEntries(policies.map((policy) => [policy.node.id, policy]));
+
+    const dashboard = dashboardOf(
+      props.name,
+      this.metrics,
+      routes.map(({ route }) => route),
+    );
+    this.dashboard = new MonitoringDashboard(this, 'Dashboard', {
+      ...placement(props),
+      dashboardJson: JSON.stringify(dashboard),
+    });
+  }
+
+  private routePolicies(context: PolicyContext, routes: readonly WatchedRoute[]): MonitoringAlertPolicy[] {
+    const policy = (
+      kind: HealthAlert,
+      condition: (route: WatchedRoute) => Condition,
+    ): MonitoringAlertPolicy =>
+      alertPolicy(this, kind, context, {
+        kind,
+        conditions: Object.fromEntries(routes.map((each) => [each.name, condition(each)])),
+        facts: ['path: ${condition.display_name}'],
+      });
+    // Only the sink in `project` reports here. The others have its name, unless a project is a token.
+    const home = expressionOf(this, context.project);
+    const isHome = (sink: LogSink): boolean =>
+      'projectInput' in sink && expressionOf(this, sink.projectInput ?? '') === home;
+    return [
+      policy('dead-letters', ({ route }) =>
+        backlogAbove('num_undelivered_messages', route.deadLetterSubscription, 0),
+      ),
+      policy('backlog', ({ route, maxWaitSeconds }) =>
+        backlogAbove('oldest_unacked_message_age', route.subscription, maxWaitSeconds),
+      ),
+      policy('sink-errors', ({ route: { sinks } }) =>
+        exportFails((sinks.find(isHome) ?? sinks[0])?.name ?? ''),
+      ),
+    ];
+  }
+
+  private schedulePolicies(context: PolicyContext, { stream, batch }: AlertsProps): MonitoringAlertPolicy[] {
+    const watched = [
+      {
+        id: 'sweep-missed',
+        job: stream.schedules.sweep,
+        source: 'stream',
+        rule: 'sweep',
+        about: 'the sweep',
+      },
+      {
+        id: 'canary-schedule-missed',
+        job: stream.schedules.canary,
+        source: 'stream',
+        rule: 'canary',
+        about: 'the canary',
+      },
+      { id: 'tick-missed', job: batch?.schedules.tick, source: 'batch', rule: 'heartbeat', about: 'repairs' },
+    ];
+    return watched.flatMap(({ id, job, source, rule, about }) => {
+      if (!job) return [];
+      const gap = longestGapMinutes(job.job.scheduleInput ?? '');
+      if (gap === undefined) {
+        Annotations.of(this).addWarning(
+          `Nothing alerts if ${about} stops: Cloud Monitoring can only watch a schedule that runs every day.`,
+        );
+        return [];
+      }
+      const conditions = { [`No record of ${about}`]: silent(this.metrics, source, rule, gap) };
+      return alertPolicy(this, id, context, { kind: 'schedule-missed', about, conditions });
+    });
+  }
+}
+
+function possibleAlerts(props: AlertsProps): RecordAlert[] {
+  const possible: Record<RecordAlert, boolean> = {
+    'data-removed': true,
+    'tag-removed': true,
+    'expiry-shortened': true,
+    'watched-principal': (props.alerts.watchPrincipals ?? []).length > 0,
+    'public-access': true,
+    'column-held': props.masking !== undefined,
+    'canary-missed': hasCanary(props),
+    'long-pause': true,
+    'repair-needs-person': props.batch !== undefined,
+    'repair-failed': props.batch !== undefined,
+    errors: true,
+  };
+  return (Object.keys(possible) as RecordAlert[]).filter((kind) => possible[kind]);
+}
+
+function watchedRoutes({ stream, batch, ledgerRoute }: AlertsProps): WatchedRoute[] {
+  // Hints wait for a run, which may be as rare as the user's own scheduler makes it.
+  const batchWait = (batch?.schedules.tick ? 2 : 72) * HOUR_SECONDS;
+  return [
+    { name: 'stream', route: stream.route, maxWaitSeconds: HOUR_SECONDS / 4 },
+    ...(batch ? [{ name: 'batch', route: batch.route, maxWaitSeconds: batchWait }] : []),
+    ...(ledgerRoute ? [{ name: 'ledger', route: ledgerRoute, maxWaitSeconds: HOUR_SECONDS }] : []),
+  ];
+}

@@ -1,0 +1,105 @@
+import { BigqueryDataset } from '@cdktf/provider-google/lib/bigquery-dataset';
+import { BigqueryDatasetIamMember } from '@cdktf/provider-google/lib/bigquery-dataset-iam-member';
+import { ProjectIamCustomRole } from '@cdktf/provider-google/lib/project-iam-custom-role';
+import { Construct } from 'constructs';
+import { isGlob } from '../../rules/glob';
+import type { MaskingSettings } from '../../rules/settings';
+import type { StreamTask } from '../../rules/tasks';
+import type { LogSink } from '../audit-log-route';
+import type { GuardrailFunction } from '../guardrail-function';
+import { ScheduledJob } from '../scheduled-job';
+import { enforcedPatterns } from '../stream/warehouse-access';
+import { boundedName, globalName, underscored } from '../support/naming';
+import { placement } from '../support/resource-props';
+import { isToken } from '../support/tokens';
+import type { WarehouseGuardrailsProps } from '../warehouse-guardrails-props';
+import { ownDataset } from './own-datasets';
+
+const DEFAULT_SCHEDULE = '*/15 * * * *';
+const MAX_JOB_NAME = 63;
+const MAX_ROLE_ID = 64;
+
+export interface CanaryProps extends WarehouseGuardrailsProps {
+  readonly name: string;
+  readonly function: GuardrailFunction;
+  /** They must be in place before the first canary, or it is missed. */
+  readonly sinks: readonly LogSink[];
+}
+
+export function hasCanary({ alerts }: WarehouseGuardrailsProps): boolean {
+  return alerts !== undefined && alerts.canarySchedule !== false;
+}
+
+/** A dataset in which the stream function creates a table on a schedule, to time its way through the whole path. */
+export class Canary extends Construct {
+  readonly dataset: BigqueryDataset;
+  readonly role: ProjectIamCustomRole;
+  readonly schedule: ScheduledJob;
+
+  private readonly datasetId: string;
+  private readonly enforcing: boolean;
+
+  constructor(scope: Construct, id: string, props: CanaryProps) {
+    super(scope, id);
+    const { name, project, provider, region, labels, kmsKey } = props;
+    const location = props.locations?.[0] ?? region;
+    this.datasetId = ownDataset('canary', name);
+    this.enforcing = enforcedPatterns(props).length > 0;
+
+    this.dataset = new BigqueryDataset(this, 'Dataset', {
+      ...placement(props),
+      labels,
+      datasetId: this.datasetId,
+      location,
+      description: 'Empty, short-lived tables with which the warehouse guardrails test themselves.',
+      deleteContentsOnDestroy: true,
+      defaultEncryptionConfiguration:
+        kmsKey && (location === region || location.toLowerCase() === region)
+          ? { kmsKeyName: kmsKey }
+          : undefined,
+    });
+    this.role = new ProjectIamCustomRole(this, 'Role', {
+      ...placement(props),
+      roleId: underscored(globalName(name, project, 'canary', MAX_ROLE_ID)),
+      title: 'Warehouse guardrails: create canary tables',
+      permissions: [
+        'bigquery.tables.create',
+        'bigquery.tables.get',
+        ...(this.enforcing ? ['bigquery.tables.setCategory', 'bigquery.tables.update'] : []),
+      ],
+    });
+    const grant = new BigqueryDatasetIamMember(this, 'Grant', {
+      project,
+      provider,
+      datasetId: this.dataset.datasetId,
+      role: this.role.name,
+      member: props.function.runtimeIdentity.member,
+    });
+    this.schedule = new ScheduledJob(this, 'Schedule', {
+      project,
+      provider,
+      dependsOn: [grant, ...props.sinks],
+      name: boundedName(name, 'canary', MAX_JOB_NAME),
+      region,
+      schedule: props.alerts?.canarySchedule || DEFAULT_SCHEDULE,
+      target: props.function,
+      body: { version: 1, task: 'canary' } satisfies StreamTask,
+    });
+  }
+
+  /**
+   * Puts the canary beyond the reach of the user's patterns.
+   * @internal
+   */
+  cover(masking: MaskingSettings): MaskingSettings {
+    const { datasetModes, columns } = masking;
+    const mayBeExempt =
+      !isToken(columns) &&
+      Object.entries(columns).some(([key, value]) => isGlob(key) && typeof value !== 'string');
+    return {
+      ...masking,
+      datasetModes: { ...datasetModes, [this.datasetId]: this.enforcing ? 'enforce' : 'report' },
+      columns: mayBeExempt ? { ...columns, [`${this.datasetId}.canary_*.canary_email`]: 'email' } : columns,
+    };
+  }
+}

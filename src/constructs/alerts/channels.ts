@@ -1,0 +1,38 @@
+import { MonitoringNotificationChannel } from '@cdktf/provider-google/lib/monitoring-notification-channel';
+import { Fn, propertyAccess, TerraformIterator, Token } from 'cdktf';
+import { Construct } from 'constructs';
+import { idFor } from '../support/naming';
+import { placement, type ResourceProps } from '../support/resource-props';
+import { distinct, escapeText, isListToken, spreadList } from '../support/tokens';
+import type { AlertOptions } from '../warehouse-guardrails-props';
+
+export interface ChannelsProps extends ResourceProps, Pick<AlertOptions, 'emails' | 'notificationChannels'> {}
+
+/** Whom the policies notify. */
+export class Channels extends Construct {
+  /** One for each address, or each list token of addresses. */
+  readonly emails: MonitoringNotificationChannel[] = [];
+  /** Of these and of the existing channels. */
+  readonly names: string[];
+
+  constructor(scope: Construct, id: string, props: ChannelsProps) {
+    super(scope, id);
+    const created = distinct(this, props.emails ?? []).flatMap((email) => {
+      const forEach = isListToken(email) ? TerraformIterator.fromList([email]) : undefined;
+      const address = forEach ? Token.asString(forEach.value) : escapeText(email);
+      const channel = new MonitoringNotificationChannel(this, idFor(this, email), {
+        ...placement(props),
+        forEach,
+        type: 'email',
+        displayName: `Warehouse guardrails: ${address}`,
+        labels: { email_address: address },
+        userLabels: props.labels,
+        // Terraform deletes a removed channel before it updates the policies that name it.
+        forceDelete: true,
+      });
+      this.emails.push(channel);
+      return forEach ? Token.asList(propertyAccess(Fn.values(channel.fqn), ['*', 'name'])) : channel.name;
+    });
+    this.names = spreadList([...created, ...distinct(this, props.notificationChannels ?? [])]);
+  }
+}
