@@ -11,6 +11,21 @@ const Strings = v.array(v.string());
 const OptionalStrings = v.optional(Strings, []);
 const Mode = v.picklist(['enforce', 'report']);
 
+const Registry = v.record(v.string(), v.union([v.string(), v.object({ exempt: v.string() })]));
+
+/** A large registry is stored as a list of pages, and read as one. */
+export const StoredRegistry = v.optional(
+  v.lazy((input) =>
+    Array.isArray(input)
+      ? v.pipe(
+          v.array(Registry),
+          v.transform((pages) => Object.fromEntries(pages.flatMap((page) => Object.entries(page)))),
+        )
+      : Registry,
+  ),
+  {},
+);
+
 const ClassTags = v.object({
   /** Lower case, as in the tag's name. */
   location: v.string(),
@@ -34,7 +49,7 @@ const MaskingSettings = v.object({
   /** Overrides `mode`, by `[project:]dataset` pattern. */
   datasetModes: v.optional(v.record(v.string(), Mode), {}),
   /** The registry: a class or an exemption, by `[project:]dataset.table.column[.nested]` pattern. */
-  columns: v.optional(v.record(v.string(), v.union([v.string(), v.object({ exempt: v.string() })])), {}),
+  columns: StoredRegistry,
   classes: v.array(ClassSettings),
   /** IAM members that write CDC tables. Empty means Datastream's service agent. */
   cdcWriters: OptionalStrings,

@@ -163,13 +163,13 @@ describe('composition', () => {
     expect(build()).toBe(snapshot);
   });
 
-  it('has the same resources with 1,000 registry entries as with none', () => {
+  it('has the same resources with 20,000 registry entries as with none', () => {
     const columns = Object.fromEntries(
-      Array.from({ length: 1000 }, (_, i) => [`mart.t${i}.memo`, 'address']),
+      Array.from({ length: 20_000 }, (_, i) => [`mart.t${i}.memo`, 'address']),
     );
     const large = synth(guardrails(masking({ columns })));
     expect(large.addresses).toEqual(synth(guardrails()).addresses);
-    expect(Object.keys(large.settings.masking.columns)).toHaveLength(1000);
+    expect(Object.assign({}, ...large.settings.masking.columns)).toEqual(columns);
   });
 });
 

@@ -79,6 +79,16 @@ describe('the stream function', () => {
     expect(await s.tags('ods_shop.orders')).toEqual({ memo: 'address', email: FOREIGN_TAG });
   });
 
+  it('follows a registry that is stored in pages', async () => {
+    const columns = Object.fromEntries(
+      Array.from({ length: 120 }, (_, n) => [`mart.notes.c${n}`, 'address']),
+    );
+    const s = await deploy({ masking: { ...ENFORCING, columns } });
+    await s.create('mart.notes', strings('c0', 'c99', 'c120'));
+    await s.sandbox.settle();
+    expect(await s.tags('mart.notes')).toEqual({ c0: 'address', c99: 'address' });
+  });
+
   it('takes our tag off a column that the registry exempts', async () => {
     const s = await deploy({
       masking: { ...ENFORCING, columns: { 'mart.stores.phone': { exempt: 'public' } } },

@@ -5,6 +5,7 @@ import { messageOf } from '../../clients/api-error';
 import { checkDocument, parseDocument } from '../../rules/document';
 import { foldName } from '../../rules/glob';
 import type { Scope } from '../../rules/scope';
+import { StoredRegistry } from '../../rules/settings';
 import type { VerdictRules } from '../../rules/verdicts';
 import { readTextFile } from '../../text-file';
 
@@ -48,7 +49,7 @@ const Synthesized = v.object({
   datasets: List,
   exclude: List,
   masking: v.object({
-    columns: v.optional(v.record(v.string(), v.union([v.string(), v.object({ exempt: v.string() })])), {}),
+    columns: StoredRegistry,
     classes: v.array(v.object({ name: v.string(), columnNames: List, rawReaders: List })),
     cdcWriters: List,
   }),

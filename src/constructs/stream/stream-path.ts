@@ -16,7 +16,7 @@ import { placement } from '../support/resource-props';
 import type { WarehouseGuardrailsProps } from '../warehouse-guardrails-props';
 import { reachOf } from './patterns';
 import { streamFilter } from './stream-filter';
-import { alertSettings, maskingSettings } from './stream-settings';
+import { alertSettings, maskingSettings, withPagedRegistry } from './stream-settings';
 import { WarehouseAccess } from './warehouse-access';
 
 const MAX_NAME = 63;
@@ -65,7 +65,7 @@ export class StreamPath extends Construct implements FunctionPath {
       code: packagedZip(props.masking?.lineage ? 'stream-lineage' : 'stream'),
       codeBucket: props.codeBucket,
       deployment: props.name,
-      settings: () => this.settings(),
+      settings: () => withPagedRegistry(this.settings()),
     });
     const { member } = this.function.runtimeIdentity;
     this.access = new WarehouseAccess(this, 'Access', { ...props, member });

@@ -1,9 +1,10 @@
 import { Fn, Token } from 'cdktf';
-import type { AlertSettings, ClassSettings, MaskingSettings } from '../../rules/settings';
+import type { AlertSettings, ClassSettings, MaskingSettings, StreamSettings } from '../../rules/settings';
 import { asOneToken, isListToken } from '../support/tokens';
 import type { AlertOptions, MaskingOptions } from '../warehouse-guardrails-props';
 
 const MEMBER_PREFIX = /^(user|serviceAccount):/;
+const REGISTRY_PAGE = 50;
 
 export function maskingSettings(
   masking: MaskingOptions,
@@ -18,6 +19,18 @@ export function maskingSettings(
     cdcWriters: [...(masking.cdcWriters ?? [])],
     lineage: masking.lineage && { jobProjects: [...(masking.lineage.jobProjects ?? [project])] },
   };
+}
+
+/** CDKTF's `Testing.synth` takes quadratic time in the keys of one object: minutes for 20,000. */
+export function withPagedRegistry(settings: StreamSettings): object {
+  const entries = Object.entries(settings.masking?.columns ?? {});
+  if (entries.length <= REGISTRY_PAGE) return settings;
+  // Sorted, so that reordering the registry rolls no new revision.
+  entries.sort(([a], [b]) => (a < b ? -1 : 1));
+  const columns = Array.from({ length: Math.ceil(entries.length / REGISTRY_PAGE) }, (_, page) =>
+    Object.fromEntries(entries.slice(page * REGISTRY_PAGE, (page + 1) * REGISTRY_PAGE)),
+  );
+  return { ...settings, masking: { ...settings.masking, columns } };
 }
 
 export function alertSettings(alerts: AlertOptions): AlertSettings {
