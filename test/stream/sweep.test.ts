@@ -70,6 +70,23 @@ describe('the sweep', () => {
     expect(tableReads(s).filter(({ path }) => path.includes('/t010'))).toHaveLength(1);
   });
 
+  it('hands over to another run when its time is up, without waiting for the schedule', async () => {
+    const s = await deploy();
+    await createUnnoticed(s, names(60));
+    s.sandbox.faults.onRequest({
+      principal: TAGGER,
+      path: '/tables/t010',
+      times: 1,
+      before: () => s.sandbox['cloud'].clock.reach(s.sandbox.now.getTime() + 8 * MINUTE),
+    });
+    await s.sweep();
+    expect(s.records({ rule: 'sweep' })).toMatchObject([
+      { outcome: 'continuing', reason: '50 tables checked, 50 read, 0 failed so far' },
+      { outcome: 'finished', reason: '60 tables checked, 60 read, 0 failed' },
+    ]);
+    expect(await s.tags('mart.t059')).toEqual({ email: 'email' });
+  });
+
   it('runs once when it is fired twice', async () => {
     const s = await deploy();
     await createUnnoticed(s, names(5));
