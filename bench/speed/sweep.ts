@@ -4,7 +4,7 @@ import { tableId, type TableRef, withTags } from '../../src/rules/table';
 import type { StreamTask } from '../../src/rules/tasks';
 import { atMost, type Figure, whole } from '../support/figures';
 import { json, share } from '../support/http';
-import { FIELDS, PROJECT, Warehouse } from '../support/warehouse';
+import { FIELDS, PROJECT, REGION, Warehouse } from '../support/warehouse';
 
 const TABLES = 100_000;
 const TABLES_PER_DATASET = 1000;
@@ -31,11 +31,14 @@ export function sweep(): Promise<Figure[]> {
     const tagged = withTags(FIELDS, new Map([['email', sample.tag]]));
     for (const ref of refs) tables.create(ref, { schema: { fields: tagged } });
 
-    const measure = (name: string): Promise<Figure[]> => {
+    const measure = async (name: string): Promise<Figure[]> => {
       for (const ref of untagged) {
         tables.delete(tables.get(ref));
         tables.create(ref, { schema: { fields: FIELDS } });
       }
+      // The sandbox fills INFORMATION_SCHEMA on first use, which can outlast the function's time-out.
+      for (const view of ['TABLES', 'COLUMN_FIELD_PATHS'])
+        await warehouse.sandbox.query(`SELECT COUNT(*) FROM \`region-${REGION}\`.INFORMATION_SCHEMA.${view}`);
       return sweepOnce(warehouse, name, untagged);
     };
     const first = await measure('First sweep');

@@ -1,6 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Figure, interleaved, median, ratio, whole } from '../support/figures';
 import { compiled } from '../support/programs';
@@ -13,20 +12,19 @@ interface Run {
 
 const README_ENTRIES = 2;
 
+const outdirOf = (program: string): string => `${program}.out`;
+const stackOf = (program: string): string => join(outdirOf(program), 'stacks/prod/cdk.tf.json');
+
 function run(program: string, argument: string | number = ''): Run {
-  const outdir = mkdtempSync(join(tmpdir(), 'guardrails-bench-'));
-  try {
-    const env = { PATH: process.env.PATH, CDKTF_OUTDIR: outdir };
-    const startedAt = performance.now();
-    const megabytes = Number(execFileSync(process.execPath, [program, String(argument)], { env }));
-    const ms = performance.now() - startedAt;
-    const { resource = {} } = JSON.parse(readFileSync(join(outdir, 'stacks/prod/cdk.tf.json'), 'utf8')) as {
-      resource?: Record<string, object>;
-    };
-    return { ms, megabytes, resources: Object.values(resource).flatMap(Object.keys).length };
-  } finally {
-    rmSync(outdir, { recursive: true, force: true });
-  }
+  rmSync(outdirOf(program), { recursive: true, force: true });
+  const env = { PATH: process.env.PATH, CDKTF_OUTDIR: outdirOf(program) };
+  const startedAt = performance.now();
+  const megabytes = Number(execFileSync(process.execPath, [program, String(argument)], { env }));
+  const ms = performance.now() - startedAt;
+  const { resource = {} } = JSON.parse(readFileSync(stackOf(program), 'utf8')) as {
+    resource?: Record<string, object>;
+  };
+  return { ms, megabytes, resources: Object.values(resource).flatMap(Object.keys).length };
 }
 
 function typical(runs: readonly Run[], measure: keyof Run): number {
@@ -34,15 +32,20 @@ function typical(runs: readonly Run[], measure: keyof Run): number {
 }
 
 export async function synth(): Promise<Figure[]> {
-  const [fullApp, emptyApp] = [compiled('full-app'), compiled('empty-app')];
-  const { full, empty } = await interleaved(9, {
+  const [fullApp, emptyApp, literalApp] = [compiled('full-app'), compiled('empty-app'), compiled('literal-app')];
+  const { resources } = run(fullApp, README_ENTRIES);
+  const { full, empty, literal } = await interleaved(9, {
     full: () => run(fullApp, README_ENTRIES),
     empty: () => run(emptyApp),
+    literal: () => run(literalApp, stackOf(fullApp)),
   });
-  const what = 'Import and synth, beside an empty app';
+  const compare = (what: string, runs: Run[], mostTime?: number, mostMemory?: number): Figure[] => [
+    ratio(`${what}: time`, typical(runs, 'ms'), typical(empty, 'ms'), 'ms', mostTime),
+    ratio(`${what}: peak memory`, typical(runs, 'megabytes'), typical(empty, 'megabytes'), 'MB', mostMemory),
+  ];
   return [
-    ratio(`${what}: time`, typical(full, 'ms'), typical(empty, 'ms'), 'ms', 1.3),
-    ratio(`${what}: peak memory`, typical(full, 'megabytes'), typical(empty, 'megabytes'), 'MB', 1.5),
+    ...compare('Import and synth, beside an empty app', full, 1.3, 1.5),
+    ...compare(`Its ${resources} resources as literals, without this package`, literal),
   ];
 }
 

@@ -13,7 +13,7 @@ import { json } from './http';
 import { compiled, ROOT } from './programs';
 
 export const PROJECT = 'acme-dw';
-const REGION = 'asia-northeast3';
+export const REGION = 'asia-northeast3';
 
 /** Ten columns, of which `email` is personal. */
 export const FIELDS: readonly Field[] = 'id email status total currency channel coupon sku batch version'

@@ -22,6 +22,7 @@ const DAY_MS = 86_400_000;
 export class Bucket {
   private readonly objects = new Map<string, StoredObject>();
   private readonly deleteConditions: readonly (Block | undefined)[];
+  private sortedNames?: readonly string[];
   private lastGeneration = 0;
 
   constructor(
@@ -40,9 +41,15 @@ export class Bucket {
       : undefined;
   }
 
-  list(prefix: string): StoredObject[] {
-    const names = [...this.objects.keys()].filter((name) => name.startsWith(prefix));
-    return names.sort().flatMap((name) => this.get(name) ?? []);
+  /** The first `most` objects whose names sort after `after`. */
+  list(prefix: string, after: string, most: number): StoredObject[] {
+    const listed: StoredObject[] = [];
+    for (const name of (this.sortedNames ??= [...this.objects.keys()].sort())) {
+      if (listed.length === most) break;
+      const object = name > after && name.startsWith(prefix) && this.get(name);
+      if (object) listed.push(object);
+    }
+    return listed;
   }
 
   put(
@@ -60,6 +67,7 @@ export class Bucket {
     };
     const object = { name, data, contentType, metadata, customTime, ...version };
     this.objects.set(name, object);
+    this.sortedNames = undefined;
     return object;
   }
 

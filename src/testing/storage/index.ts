@@ -58,8 +58,9 @@ export class StorageService {
     const bucket = this.bucket(request);
     request.require('storage.objects.list', bucketName(request.param('bucket')));
     const after = Buffer.from(query.get('pageToken') ?? '', 'base64url').toString();
-    const rest = bucket.list(query.get('prefix') ?? '').filter((object) => object.name > after);
-    const page = rest.slice(0, Math.min(Number(query.get('maxResults')) || PAGE_SIZE, PAGE_SIZE));
+    const size = Math.min(Number(query.get('maxResults')) || PAGE_SIZE, PAGE_SIZE);
+    const rest = bucket.list(query.get('prefix') ?? '', after, size + 1);
+    const page = rest.slice(0, size);
     const last = page.length < rest.length ? page.at(-1) : undefined;
     return {
       kind: 'storage#objects',
