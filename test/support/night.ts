@@ -1,4 +1,4 @@
-import { type BackfillOptions, Source, WarehouseGuardrails } from 'cdktf-warehouse-guardrails';
+import { type AlertOptions, type BackfillOptions, Source, WarehouseGuardrails } from 'cdktf-warehouse-guardrails';
 import type { Sandbox, SandboxOptions } from 'cdktf-warehouse-guardrails/testing';
 import { advanceBy, call, MINUTE, newStack, ok, PROJECT, REGION, useSandboxes } from './sandbox';
 
@@ -27,7 +27,7 @@ export function useNights() {
   const start = useSandboxes();
   return async (
     backfill: Partial<BackfillOptions> = {},
-    options: SandboxOptions & { masked?: boolean } = {},
+    options: SandboxOptions & { masked?: boolean; alerts?: AlertOptions } = {},
   ) => {
     const guardrails = new WarehouseGuardrails(newStack(), 'guardrails', {
       name: 'dev',
@@ -35,6 +35,7 @@ export function useNights() {
       region: REGION,
       datasets: ['ods_*'],
       masking: options.masked ? { mode: 'enforce', maskedReaders: ['user:analyst@example.com'] } : undefined,
+      alerts: options.alerts,
       backfill: {
         timeZone: 'Asia/Seoul',
         streams: [{ stream: STREAM, source: Source.cloudSql(DATABASE) }],

@@ -39,7 +39,10 @@ export function exportFails(sinkName: string): Condition {
   return above(filter.join(' AND '), 'ALIGN_SUM', 0);
 }
 
-/** Two runs in a row are missing. Unlike an absence condition, this also holds for a job that has never run. */
+/**
+ * Two runs in a row are missing. Unlike an absence condition, this also holds for a job that has never run,
+ * and for a series that goes on with zeros.
+ */
 export function silent(
   { records }: RecordMetrics,
   source: string,
@@ -48,7 +51,7 @@ export function silent(
 ): Condition {
   const runs = series(records, `source="${source}"`, `rule="${rule}"`);
   return promQl(
-    `absent_over_time(${runs}[${LOOKBACK_MINUTES}m])`,
+    `absent(sum(increase(${runs}[${LOOKBACK_MINUTES}m])) > 0)`,
     Math.min(2 * gapMinutes, MAX_SILENCE_MINUTES),
   );
 }

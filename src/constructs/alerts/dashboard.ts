@@ -27,7 +27,7 @@ export function dashboardOf(name: string, metrics: RecordMetrics, routes: readon
     'Exposure of the canary': exposureOf('arrived'),
     'Exposure of changed columns': exposureOf('tagged'),
     'Columns tagged, by class': countsBy('class', filterOf(tagged, {})),
-    'Repairs, by the state that they entered': countsBy('outcome', filterOf(records, { rule: 'repair' })),
+    'Repairs, by state': countsBy('outcome', filterOf(records, { rule: 'repair' })),
     'Errors, by rule': countsBy('rule', filterOf(records, { outcome: 'error' })),
     'Backlog: messages': backlog('num_undelivered_messages', 'subscription'),
     'Backlog: age of the oldest': backlog('oldest_unacked_message_age', 'subscription'),

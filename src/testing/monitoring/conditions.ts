@@ -9,7 +9,7 @@ export interface Signal {
 }
 
 const SELECTOR = String.raw`logging_googleapis_com:user_(\w+)\{(.*?)\}\[(\d+)m\]`;
-const ABSENCE = new RegExp(String.raw`^absent_over_time\(${SELECTOR}\)$`);
+const ABSENCE = new RegExp(String.raw`^absent\(sum\(increase\(${SELECTOR}\)\) > 0\)$`);
 const INCREASE = new RegExp(String.raw`^sum by \((\w+)\) \(increase\(${SELECTOR}\)\) > (\d+)$`);
 
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
@@ -60,7 +60,7 @@ function promQlSignals(metrics: Metrics, project: string, query: string): Signal
   if (absence) {
     const [, name, matchers, minutes] = absence;
     const series = select(name, matchers);
-    return [{ labels: {}, violated: (time) => pointsIn(series, time, Number(minutes)).length === 0 }];
+    return [{ labels: {}, violated: (time) => sum(pointsIn(series, time, Number(minutes))) === 0 }];
   }
   const increase = INCREASE.exec(query);
   if (!increase) return undefined;
