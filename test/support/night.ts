@@ -1,4 +1,9 @@
-import { type AlertOptions, type BackfillOptions, Source, WarehouseGuardrails } from 'cdktf-warehouse-guardrails';
+import {
+  type AlertOptions,
+  type BackfillOptions,
+  Source,
+  WarehouseGuardrails,
+} from 'cdktf-warehouse-guardrails';
 import type { Sandbox, SandboxOptions } from 'cdktf-warehouse-guardrails/testing';
 import { advanceBy, call, MINUTE, newStack, ok, PROJECT, REGION, useSandboxes } from './sandbox';
 

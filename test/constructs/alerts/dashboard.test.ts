@@ -11,8 +11,12 @@ it('charts series that exist, and keeps the canary apart from real columns', asy
   await advanceBy(sandbox, 16 * MINUTE);
 
   const { resource } = synth(warehouse.guardrails).json;
-  const [{ dashboard_json: json }] = Object.values<{ dashboard_json: string }>(resource.google_monitoring_dashboard);
-  const { widgets } = JSON.parse(json.replace(/\$\{(\w+)\.([\w-]+)\.name\}/g, (_, type, id) => resource[type][id].name)).gridLayout;
+  const [{ dashboard_json: json }] = Object.values<{ dashboard_json: string }>(
+    resource.google_monitoring_dashboard,
+  );
+  const { widgets } = JSON.parse(
+    json.replace(/\$\{(\w+)\.([\w-]+)\.name\}/g, (_, type, id) => resource[type][id].name),
+  ).gridLayout;
   const totals = {};
   for (const { title, xyChart } of widgets) {
     const query = new URLSearchParams({
@@ -21,7 +25,9 @@ it('charts series that exist, and keeps the canary apart from real columns', asy
       'interval.endTime': sandbox.now.toISOString(),
     });
     const { timeSeries } = await ok(sandbox, 'GET', `/v3/projects/${PROJECT}/timeSeries?${query}`);
-    totals[title] = timeSeries?.flatMap(({ points }) => points).reduce((sum, { value }) => sum + Number(value.int64Value), 0);
+    totals[title] = timeSeries
+      ?.flatMap(({ points }) => points)
+      .reduce((sum, { value }) => sum + Number(value.int64Value), 0);
   }
   expect(totals).toEqual({
     'Exposure of the canary': 1,

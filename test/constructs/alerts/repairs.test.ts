@@ -6,7 +6,10 @@ jest.setTimeout(120_000);
 const begin = useNights();
 
 it('sends a failed repair, one that needs a person, and a tick that stopped, each as its own kind', async () => {
-  const night = await begin({}, { alerts: { canarySchedule: false }, facts: { backfillOverwritesRows: false } });
+  const night = await begin(
+    {},
+    { alerts: { canarySchedule: false }, facts: { backfillOverwritesRows: false } },
+  );
   const { sandbox } = night;
   await night.create('orders', 'members');
   await night.damage('orders');
