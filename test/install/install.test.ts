@@ -1,0 +1,112 @@
+import { join } from 'node:path';
+import { describeWith } from '../support/tools';
+import { codeBlock, findRegistry, ROOT, run, UserProject } from './user-project';
+
+jest.setTimeout(600_000);
+
+const NAME = 'cdktf-warehouse-guardrails';
+const OPTIONAL_PEERS = ['@cdktf/provider-snowflake', '@duckdb/node-api', '@electric-sql/pglite'];
+const INCIDENT = { class: 'email', key: ['city'], snapshot: true };
+
+// npm builds a git dependency with all of its devDependencies, which takes as long as the rest. `.ci/run` sets this.
+const describeFromGit = process.env.TEST_GIT_INSTALL ? describe : describe.skip;
+
+// One project goes through every stage in turn, since each install of the Google provider writes 300 MB.
+describeWith(findRegistry())('in an empty project', () => {
+  let project: UserProject;
+  let tarball: string;
+  const node = (file: string) => project.run(process.execPath, file);
+  const tool = (name: string, ...args: string[]) =>
+    run(project.copy, join(ROOT, 'node_modules/.bin', name), ...args);
+  const readmeResources = async () => {
+    await node('readme.js');
+    return project.readJson('cdktf.out/stacks/prod/cdk.tf.json').resource;
+  };
+  const scan = async () =>
+    JSON.parse(await project.run('node_modules/.bin/guardrails', 'scan', 'members.json', '--json'));
+
+  beforeAll(async () => {
+    project = new UserProject();
+    project.write('readme.ts', codeBlock('README.md', 'ts'));
+    tarball = await project.pack();
+    // What `cdktf init` gives a TypeScript project, and the provider.
+    await project.run(
+      'npm',
+      'install',
+      tarball,
+      'cdktf',
+      'constructs',
+      '@types/node@20',
+      '@cdktf/provider-google',
+    );
+    await project.compile(['readme.ts', 'entry-points.ts', 'incident.mts']);
+  });
+  afterAll(() => project?.remove());
+
+  describe('from the tarball', () => {
+    it('installs no Snowflake provider and no database engine or driver', () => {
+      expect([NAME, ...OPTIONAL_PEERS, 'pg', 'mysql2'].filter((name) => project.has(name))).toEqual([NAME]);
+    });
+
+    it("synthesizes the README's example", async () => {
+      const { google_cloudfunctions2_function: functions } = await readmeResources();
+      expect(Object.keys(functions)).toHaveLength(2);
+    });
+
+    it('runs the command', async () => {
+      expect(await scan()).toMatchObject({ column: 'email', class: 'email' });
+    });
+
+    it('loads from CommonJS', async () => {
+      expect(await node('entry-points.js')).toBe('WarehouseGuardrails,analyzeQuery,Sandbox\n');
+    });
+
+    it('plays an incident from an ES module', async () => {
+      expect(JSON.parse(await node('incident.mjs'))).toEqual(INCIDENT);
+    });
+
+    it('passes publint', async () => {
+      expect(await tool('publint', 'run', tarball, '--strict', '--level', 'warning')).toContain('All good');
+    });
+
+    it('has types under every kind of module resolution', async () => {
+      expect(await tool('attw', tarball, '--no-color')).toContain('No problems found');
+    });
+  });
+
+  it('uses the optional peers once they are installed', async () => {
+    await project.run('npm', 'install', ...OPTIONAL_PEERS);
+    await project.compile(['optional-peers.mts']);
+    expect(JSON.parse(await node('optional-peers.mjs'))).toEqual({
+      rows: [{ id: 7 }],
+      resources: ['snowflake_table'],
+    });
+  });
+
+  it('gives the same resources with cdktf aliased to cdktn, as docs/install.md says to', async () => {
+    const onCdktf = await readmeResources();
+    const manifest = project.readJson('package.json');
+    const recipe = JSON.parse(codeBlock('docs/install.md', 'json'));
+    const dependencies = { ...manifest.dependencies, ...recipe.dependencies };
+    project.write('package.json', JSON.stringify({ ...manifest, ...recipe, dependencies }));
+    await project.run('npm', 'install');
+
+    expect(project.readJson('node_modules/cdktf/package.json').name).toBe('cdktn');
+    await project.compile(['readme.ts', 'incident.mts']);
+    expect(await readmeResources()).toEqual(onCdktf);
+    expect(JSON.parse(await node('incident.mjs'))).toEqual(INCIDENT);
+  });
+
+  describeFromGit('from a git URL', () => {
+    it('builds itself', async () => {
+      const fromTarball = Object.keys(await readmeResources());
+      await project.run('npm', 'install', await project.commit());
+      expect(project.readJson('package-lock.json').packages[`node_modules/${NAME}`].resolved).toMatch(
+        /^git\+file:/,
+      );
+      expect(Object.keys(await readmeResources())).toEqual(fromTarball);
+      expect(await scan()).toMatchObject({ class: 'email' });
+      expect(JSON.parse(await node('incident.mjs'))).toEqual(INCIDENT);
+    });
+  });
+});
