@@ -83,14 +83,17 @@ export const RUNBOOKS: Readonly<Record<RecordAlert | HealthAlert, Runbook>> = {
   'repair-needs-person': {
     title: 'A repair needs a person',
     severity: 'WARNING',
-    steps: [EXPLAIN, 'Do what the reason asks, then retry or cancel with `guardrails repair TABLE`.'],
+    steps: [
+      EXPLAIN,
+      'Do what the reason asks, then run `guardrails repair TABLE` with `--now` or `--cancel`.',
+    ],
   },
   'repair-failed': {
     title: 'A repair failed',
     severity: 'ERROR',
     steps: [
       `The table may still differ from its source. ${EXPLAIN}`,
-      'Fix the cause, then retry with `guardrails repair TABLE`.',
+      'Fix the cause, then run `guardrails repair TABLE --retry`.',
     ],
   },
   errors: {

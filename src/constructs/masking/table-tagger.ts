@@ -4,6 +4,7 @@ import type { Construct, IConstruct } from 'constructs';
 import type { Field, TableRef, TableResource } from '../../rules/table';
 import { tableId } from '../../rules/table';
 import { isSettled, isChange } from '../../rules/tag-plan';
+import { datasetPrefix } from '../alerts/own-datasets';
 import { expressionOf, isToken } from '../support/tokens';
 import { isKnown, isResourceOf } from './known-values';
 import type { SynthPlanner } from './synth-planner';
@@ -59,7 +60,7 @@ export class TableTagger extends TerraformElement {
       table: planner.known.of(table, table.tableIdInput ?? ''),
     };
     if (!planner.watches(ref)) {
-      if (isKnown(ref.project + ref.dataset)) return;
+      if (isKnown(ref.project + ref.dataset) || ref.dataset.startsWith(datasetPrefix('ledger'))) return;
       return warn(`Not tagged at synth: its project or dataset is a token, so it may or may not be watched.`);
     }
     if (planner.modeOf(ref) === 'report') return;

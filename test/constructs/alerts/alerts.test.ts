@@ -86,6 +86,7 @@ it('runs with tokens for the name, the addresses, the schedule and the retention
   );
   deployment.tagTables(stack);
   const sandbox = await start(deployment);
+  expect(deployment.ledger.table.node.metadata.filter(({ type }) => type.includes('warn'))).toEqual([]);
   await advanceBy(sandbox, 6 * MINUTE);
   expect(sandbox.records.filter(({ outcome }) => outcome === 'arrived')).toHaveLength(1);
 
