@@ -12,6 +12,7 @@ const RECORDS_PER_WRITE = 500;
 /** A deployment's decision records, and the entries around them, in Cloud Logging. Results come newest first. */
 export class DecisionLog {
   private readonly logging: Logging;
+  private warned = false;
 
   constructor(
     api: GoogleApi,
@@ -51,7 +52,8 @@ export class DecisionLog {
         await needing('logging.logEntries.create', `projects/${project}`, written);
       }
     } catch (error) {
-      warn(`this is missing from the decision records: ${messageOf(error)}`);
+      if (!this.warned) warn(`this is missing from the decision records: ${messageOf(error)}`);
+      this.warned = true;
     }
   }
 }

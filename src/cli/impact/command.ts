@@ -137,7 +137,10 @@ async function impact(options: ImpactOptions): Promise<void> {
     ]);
     if (rows.length > 0) printTable(['PRINCIPAL', 'TABLE', 'QUERIES', 'LAST', 'WOULD BE DENIED'], rows);
     const people = counted(new Set(unlisted.map(({ principal }) => principal)).size, 'unlisted reader');
-    printLine(`${counted(targets.size, 'table')} would be tagged. Found ${people} since ${timeText(since)}.`);
+    const gaps = process.exitCode ? ' This is incomplete: see the errors.' : '';
+    printLine(
+      `${counted(targets.size, 'table')} would be tagged. Found ${people} since ${timeText(since)}.${gaps}`,
+    );
   }
   const groups = new Set(
     [...readersOf.values()].flat().filter((member) => /^(group|principalSet):/.test(member)),

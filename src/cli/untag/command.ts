@@ -14,7 +14,7 @@ import {
 } from '../deployment/command';
 import { Warehouse } from '../deployment/warehouse';
 import { Refusal, reportError } from '../exit';
-import { counted, examples, printJsonLine, printLine, printTable, warn } from '../output';
+import { counted, examples, printJsonLine, printLine, printNote, printTable, warn } from '../output';
 import { liveTables } from '../scan/live';
 import type { Choice, Criteria } from './selection';
 import { carryOut, planUntagging, type Untagging } from './table-untagging';
@@ -143,7 +143,10 @@ async function untag(options: UntagOptions): Promise<void> {
   // A function goes on trusting what it last read for a while.
   const untilPauseHolds =
     paused && returning > 0 ? Date.parse(paused.since) + CONTROL_TTL_MS - Date.now() : 0;
-  if (untilPauseHolds > 0) await sleep(Math.min(untilPauseHolds, CONTROL_TTL_MS));
+  if (untilPauseHolds > 0) {
+printNote('waiting for the pause to take hold');
+await sleep(Math.min(untilPauseHolds, CONTROL_TTL_MS));
+}
   print(plans, await carryOutAll(warehouse, plans), options);
 }
 

@@ -40,7 +40,8 @@ export function choose(
         { ...subject, action: 'keep', reason: 'when it was set is unknown; select it without --since' },
       ];
     if (known && known.since < (since ?? 0)) return [];
-    if (known?.setByUs)
+    // A steward's tag that we put back is still the steward's.
+    if (known?.setByUs && subject.class)
       return [
         { ...subject, action, reason: `the guardrails set it at ${new Date(known.since).toISOString()}` },
       ];
