@@ -2,9 +2,9 @@ import type { Sandbox } from 'cdktf-warehouse-guardrails/testing';
 import { Deployment } from '../../src/cli/deployment/deployment';
 import { diagnose } from '../../src/cli/status/diagnose';
 import { type DeploymentManifest, MANIFEST_KIND } from '../../src/rules/deployment';
+import { ADMINISTRATOR } from '../../src/testing/core/cloud';
 import { jsonLines, runCli } from './cli';
 import { apiAs } from './datastream';
-import { ADMINISTRATOR } from '../../src/testing/core/cloud';
 import { advanceBy, MINUTE } from './sandbox';
 
 /** The person on call for the deployment in a sandbox. */

@@ -67,7 +67,8 @@ async function leftOpen(inspection: Inspection): Promise<Finding[]> {
   const { deployment, now } = inspection;
   if (!deployment.manifest.stream) return [];
   const outcomes = '(jsonPayload.outcome="held" OR jsonPayload.outcome="would-tag")';
-  const [latest] = await deployment.log.records([outcomes], now - DAY_MS, 1);
+  const notCanary = 'NOT jsonPayload.table:".guardrails_canary_"';
+  const [latest] = await deployment.log.records([outcomes, notCanary], now - DAY_MS, 1);
   if (!latest) return [];
   const why = latest.outcome === 'held' ? 'a hold' : 'report mode';
   return [

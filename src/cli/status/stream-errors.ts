@@ -7,7 +7,7 @@ import { DAY_MS, MINUTE_MS } from '../../rules/repair/window';
 import { CANARY_OBJECT, CanaryState, SWEEP_OBJECT, SweepState } from '../../rules/stream-state';
 import { counted, timeText } from '../output';
 import { broken, type Finding } from './findings';
-import type { Inspection } from './inspection';
+import { type Inspection, lastAttemptOf } from './inspection';
 
 const FROM_STREAM = 'jsonPayload.source="stream"';
 const MAX_ERRORS = 200;
@@ -26,6 +26,13 @@ function mends(later: DecisionRecord, error: DecisionRecord): boolean {
   return timeOf(later) > timeOf(error) && later.table === error.table && sameColumn;
 }
 
+/** Infinity if its last run did not fail. If the job cannot be read, the schedule stage says so. */
+async function failedCanaryTime(inspection: Inspection): Promise<number> {
+  const name = inspection.deployment.manifest.stream?.schedules.canary;
+  const attempt = lastAttemptOf(name ? await inspection.job(name).catch(() => undefined) : undefined);
+  return attempt?.outcome === 'failed' ? attempt.at : Infinity;
+}
+
 /** An error stands until its table is handled, or a later sweep finds nothing wrong. */
 async function standing(
   inspection: Inspection,
@@ -34,8 +41,11 @@ async function standing(
   const { log } = inspection.deployment;
   const sweep = (await inspection.consult(SWEEP_OBJECT, SweepState))?.last;
   const cleanSince = sweep?.errors === 0 ? sweep.startedAt : 0;
-  // A column that cannot be tagged is reported once a day, and fails no sweep.
-  const unswept = errors.filter((error) => error.column !== undefined || timeOf(error) >= cleanSince);
+  const canaryFailedAt = await failedCanaryTime(inspection);
+  // A sweep says nothing of a column that is reported once a day, or of a canary that cannot be made.
+  const outlastsSweep = (error: DecisionRecord): boolean =>
+    error.column !== undefined || (!error.table && timeOf(error) >= canaryFailedAt);
+  const unswept = errors.filter((error) => outlastsSweep(error) || timeOf(error) >= cleanSince);
   const since = Math.min(...unswept.map(timeOf));
 
   const handled = `(${anyOf('jsonPayload.outcome', HANDLED)} OR jsonPayload.rule="gone")`;
@@ -71,13 +81,11 @@ async function checkRecords(inspection: Inspection): Promise<Finding[]> {
   );
   const stuck = retries.filter((retry) => now - timeOf(retry) > RETRY_PATIENCE_MS);
   const open = await standing(inspection, [...failures, ...stuck]);
-  const [latest] = open;
+  const latest = open.find(({ table }) => table) ?? open[0];
   if (!latest) return findings;
   const tables = new Set(open.flatMap(({ table }) => table ?? [])).size;
-  const subject =
-    tables > 1
-      ? `${counted(tables, 'table')}, last on ${latest.table ?? 'a task'}`
-      : (latest.table ?? 'a task');
+  const others = tables > 1 ? ` and ${counted(tables - 1, 'other table')}` : '';
+  const subject = latest.table ? latest.table + others : 'a task';
   const mend =
     latest.rule === 'denied' || /denied|permission/i.test(latest.reason)
       ? 'restore the grant (`cdktf deploy`)'

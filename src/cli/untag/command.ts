@@ -144,9 +144,9 @@ async function untag(options: UntagOptions): Promise<void> {
   const untilPauseHolds =
     paused && returning > 0 ? Date.parse(paused.since) + CONTROL_TTL_MS - Date.now() : 0;
   if (untilPauseHolds > 0) {
-printNote('waiting for the pause to take hold');
-await sleep(Math.min(untilPauseHolds, CONTROL_TTL_MS));
-}
+    printNote('waiting for the pause to take hold');
+    await sleep(Math.min(untilPauseHolds, CONTROL_TTL_MS));
+  }
   print(plans, await carryOutAll(warehouse, plans), options);
 }
 

@@ -39,22 +39,25 @@ it('keeps what it cannot publish, and ends although every message fails again', 
 
 it('covers every route, changes nothing in a dry run, and prints what it is told to discard', async () => {
   const { sandbox } = await deploy({
+    alerts: { emails: ['oncall@example.com'] },
     backfill: { timeZone: 'Asia/Seoul', streams: [{ stream: STREAM, source: Source.cloudSql(DATABASE) }] },
   });
   const operator = new Operator(sandbox);
+  await park(sandbox, operator.manifest.ledger, ['a record']);
   await park(sandbox, operator.manifest.batch, ['a hint']);
   await park(sandbox, operator.manifest.stream, ['\u001b[2Jnonsense'], 'The message is malformed');
 
   expect(await operator.run('replay', '--dry-run', '--json')).toMatchObject({
     lines: [
       { route: 'batch', fate: 'waiting', cause: 'it was denied', messages: 1 },
+      { route: 'ledger', fate: 'waiting', messages: 1 },
       { route: 'stream', fate: 'waiting', messages: 1 },
     ],
     code: 1,
   });
   const { stdout, code } = await operator.run('replay', '--discard', 'malformed');
   expect(stdout).toMatch(
-    /Discarding message \w+: \ufffd\[2Jnonsense\n[^]*batch +1 +replayed[^]*stream +1 +discarded/,
+    /Discarding message \w+: \ufffd\[2Jnonsense\n[^]*batch +1 +replayed[^]*ledger +1 +replayed[^]*stream +1 +discarded/,
   );
   expect(code).toBe(0);
   expect(await drain(sandbox, 'test-batch')).toEqual([

@@ -5,7 +5,10 @@ import { ok, PROJECT } from '../../support/sandbox';
 const startNight = useNights();
 
 it('blames the repairs alone for a failed backfill or a corrupt object, and the schedule for a stopped tick', async () => {
-  const night = await startNight({ startTime: '21:30', maxAttempts: 1 });
+  const night = await startNight(
+    { startTime: '21:30', maxAttempts: 1 },
+    { alerts: { emails: ['oncall@example.com'], canarySchedule: false } },
+  );
   const { sandbox } = night;
   const operator = new Operator(sandbox);
   await night.create('orders');
@@ -25,7 +28,7 @@ it('blames the repairs alone for a failed backfill or a corrupt object, and the 
       next: expect.stringContaining('`guardrails repair acme-dw.ods_shop.orders --retry`'),
     }),
   });
-  expect(night.alerts).toMatchObject([{ alert: 'repair-failed' }]);
+  expect(sandbox.notifications.map(({ kind }) => kind)).toEqual(['repair-failed']);
   expect((await operator.run('explain', 'ods_shop.orders')).stdout).toMatch(
     /Repair of tier: failed, after 1 attempt\n/,
   );

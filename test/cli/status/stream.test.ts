@@ -4,8 +4,8 @@ import { strings, TAGGER, useScenarios } from '../../support/scenario';
 
 const deploy = useScenarios();
 
-async function start(props = {}) {
-  const warehouse = await deploy({ alerts: { emails: ['oncall@example.com'] }, ...props });
+async function start(alerts = {}) {
+  const warehouse = await deploy({ alerts: { emails: ['oncall@example.com'], ...alerts } });
   await warehouse.create('ods_shop.members', strings('id', 'email'));
   await warehouse.sandbox.settle();
   return { warehouse, sandbox: warehouse.sandbox, operator: new Operator(warehouse.sandbox) };
@@ -76,7 +76,7 @@ it('blames the schedule alone when its job is stopped', async () => {
 });
 
 it('blames the function alone when its patch is denied, and replay loses nothing', async () => {
-  const { warehouse, sandbox, operator } = await start();
+  const { warehouse, sandbox, operator } = await start({ canarySchedule: false });
   const restore = sandbox.faults.revoke('bigquery.tables.setCategory', TAGGER);
   await warehouse.create('ods_shop.orders', strings('email'));
   await warehouse.create('mart.people', strings('phone_number'));
@@ -115,6 +115,16 @@ it('blames the function, not the backlog or the schedule, when nobody may invoke
   await advanceBy(sandbox, HOUR);
   expect(await operator.troubles()).toEqual({});
   expect(await warehouse.tags('ods_shop.orders')).toEqual({ email: 'email' });
+});
+
+it('blames the function, not the sink, for a canary that it cannot create, even after a clean sweep', async () => {
+  const { warehouse, sandbox, operator } = await start();
+  sandbox.faults.revoke('bigquery.tables.create', TAGGER);
+  await advanceBy(sandbox, 40 * MINUTE);
+  await warehouse.sweep();
+  expect(await operator.troubles()).toEqual({
+    function: expect.objectContaining({ cause: expect.stringContaining('bigquery.tables.create') }),
+  });
 });
 
 it('names a corrupt state object and how to mend it', async () => {
