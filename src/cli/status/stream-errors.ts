@@ -7,7 +7,7 @@ import { DAY_MS, MINUTE_MS } from '../../rules/repair/window';
 import { CANARY_OBJECT, CanaryState, SWEEP_OBJECT, SweepState } from '../../rules/stream-state';
 import { counted, timeText } from '../output';
 import { broken, type Finding } from './findings';
-import { type Inspection, lastAttemptOf } from './inspection';
+import type { Inspection } from './inspection';
 
 const FROM_STREAM = 'jsonPayload.source="stream"';
 const MAX_ERRORS = 200;
@@ -26,13 +26,6 @@ function mends(later: DecisionRecord, error: DecisionRecord): boolean {
   return timeOf(later) > timeOf(error) && later.table === error.table && sameColumn;
 }
 
-/** Infinity if its last run did not fail. If the job cannot be read, the schedule stage says so. */
-async function failedCanaryTime(inspection: Inspection): Promise<number> {
-  const name = inspection.deployment.manifest.stream?.schedules.canary;
-  const attempt = lastAttemptOf(name ? await inspection.job(name).catch(() => undefined) : undefined);
-  return attempt?.outcome === 'failed' ? attempt.at : Infinity;
-}
-
 /** An error stands until its table is handled, or a later sweep finds nothing wrong. */
 async function standing(
   inspection: Inspection,
@@ -41,10 +34,11 @@ async function standing(
   const { log } = inspection.deployment;
   const sweep = (await inspection.consult(SWEEP_OBJECT, SweepState))?.last;
   const cleanSince = sweep?.errors === 0 ? sweep.startedAt : 0;
-  const canaryFailedAt = await failedCanaryTime(inspection);
+  const canaryDueSince =
+    (await inspection.consult(CANARY_OBJECT, CanaryState))?.pending?.createdAt ?? Infinity;
   // A sweep says nothing of a column that is reported once a day, or of a canary that cannot be made.
   const outlastsSweep = (error: DecisionRecord): boolean =>
-    error.column !== undefined || (!error.table && timeOf(error) >= canaryFailedAt);
+    error.column !== undefined || (!error.table && timeOf(error) >= canaryDueSince);
   const unswept = errors.filter((error) => outlastsSweep(error) || timeOf(error) >= cleanSince);
   const since = Math.min(...unswept.map(timeOf));
 

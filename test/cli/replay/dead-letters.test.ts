@@ -1,9 +1,9 @@
+import { Source } from 'cdktf-warehouse-guardrails';
 import { replayRoute } from '../../../src/cli/replay/dead-letters';
+import { DATABASE, STREAM } from '../../support/night';
 import { Operator } from '../../support/operator';
 import { drain, ok } from '../../support/sandbox';
 import { useScenarios } from '../../support/scenario';
-import { DATABASE, STREAM } from '../../support/night';
-import { Source } from 'cdktf-warehouse-guardrails';
 
 const deploy = useScenarios();
 

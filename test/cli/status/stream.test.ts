@@ -77,14 +77,14 @@ it('blames the schedule alone when its job is stopped', async () => {
 
 it('blames the function alone when its patch is denied, and replay loses nothing', async () => {
   const { warehouse, sandbox, operator } = await start({ canarySchedule: false });
-  const restore = sandbox.faults.revoke('bigquery.tables.setCategory', TAGGER);
+  const restore = sandbox.faults.revoke('bigquery.tables.update', TAGGER);
   await warehouse.create('ods_shop.orders', strings('email'));
   await warehouse.create('mart.people', strings('phone_number'));
   await advanceBy(sandbox, 2 * HOUR);
   expect(await operator.troubles()).toEqual({
     function: expect.objectContaining({
       diagnosis: 'action-failed',
-      cause: expect.stringContaining('bigquery.tables.setCategory'),
+      cause: expect.stringContaining('bigquery.tables.update denied'),
       next: expect.stringContaining('guardrails replay'),
     }),
   });
