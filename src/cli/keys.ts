@@ -46,7 +46,7 @@ export function register(program: Command): void {
       examples('keys daily.sql', 'keys daily.sql --dialect bigquery --tables tables.json --json'),
     )
     .action((file: string, { dialect, tables, json }: Options) => {
-      const sql = readTextFile(file, MAX_SQL_MEBIBYTES);
+      const sql = readNamedFile(file, MAX_SQL_MEBIBYTES);
       const analysis = analyzeQuery({ dialect, sql, tables: tables === undefined ? {} : readTables(tables) });
       if (json) printJsonLine(analysis);
       if (analysis.unreadable) throw new Error(`${file}: ${analysis.unreadable.message}`);
@@ -60,8 +60,16 @@ export function register(program: Command): void {
     });
 }
 
+function readNamedFile(file: string, maxMebibytes: number): string {
+  try {
+    return readTextFile(file, maxMebibytes);
+  } catch (error) {
+    throw new Error(`${file}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
 function readTables(file: string): QueryInput['tables'] {
-  const text = readTextFile(file, MAX_TABLES_MEBIBYTES);
+  const text = readNamedFile(file, MAX_TABLES_MEBIBYTES);
   try {
     return v.parse(Tables, JSON.parse(text));
   } catch (error) {

@@ -47,6 +47,8 @@ export function checkRegistry(
   }
   const earlier = new Map<string, [key: string, meaning: string]>();
   for (const [key, value] of entries) {
+    if (key.length > MAX_KEY_LENGTH)
+      return { key, problem: `is longer than the limit of ${MAX_KEY_LENGTH} characters` };
     if (!parseRegistryKey(key)) return { key, problem: 'is not of the form [project:]dataset.table.column' };
     if (typeof value !== 'string' && !value.exempt?.trim())
       return { key, problem: 'is exempt without a reason' };
