@@ -1,11 +1,14 @@
 import type { AuditEvent } from '../../src/rules/audit-event';
-import { timeOf } from '../../src/rules/memory';
+import { type Sighting, type TableMemory, timeOf } from '../../src/rules/memory';
 import { isWatched } from '../../src/rules/scope';
 import { tableId, type TableRef } from '../../src/rules/table';
 import { isView } from '../../src/rules/tag-plan';
 import type { Context } from './context';
 import { protect } from './protect';
 import type { Outcome } from './reconcile';
+
+/** A younger table is taken to be new, which spares each CREATE TABLE a listing. */
+const MIN_AGE_MS = 60_000;
 
 /**
  * The entry for `RENAME TO` may name only the old table. When a statement changed a table that is no longer
@@ -19,17 +22,18 @@ export async function followRename(
 ): Promise<void> {
   const { kind, reason, createdAt } = event.change ?? {};
   if (kind !== 'tableChange' || reason !== 'QUERY') return;
-  const displaced = memory?.createdAt === createdAt && timeOf(table?.creationTime) !== createdAt;
-  if (table && !(memory && displaced)) return;
+  // The memory may have passed to the name's next table already, since entries come in any order.
+  const displaced = timeOf(table?.creationTime) !== createdAt && hasKnown(memory, createdAt);
+  if (table && !displaced) return;
 
   const memories = await context.memories.list(old);
-  const sighting = { time: event.time, tags: new Map(memory?.tags.map(({ column, tag }) => [column, tag])) };
+  const sighting = sightingBefore(event, memory);
   for await (const listed of context.bigquery.tables(old)) {
     const ref = { project: old.project, dataset: old.dataset, table: listed.table };
     if (ref.table === old.table || isView(listed) || !isWatched(context.settings, ref)) continue;
     const born = timeOf(listed.creationTime) ?? 0;
     const known = memories.get(context.memories.nameOf(ref))?.metadata?.createdAt;
-    if (known === String(born)) continue;
+    if (known === String(born) && born !== createdAt) continue;
     // Whether a rename keeps the creation time is not documented, so a table born since is a candidate too.
     if (born === createdAt || born >= event.time || known !== undefined) {
       const origin = { actor: event.actor, job: event.change?.job, eventId: event.id };
@@ -37,6 +41,35 @@ export async function followRename(
       await protect(context, ref, { origin, sighting: born === createdAt ? sighting : undefined });
     }
   }
+}
+
+/**
+ * A rename may instead be logged as the creation of a table that is older than its entry.
+ * This finds the tags that it had under its former name.
+ */
+export async function traceRename(
+  { memories }: Context,
+  event: AuditEvent,
+  ref: TableRef,
+): Promise<Sighting | undefined> {
+  const { kind, reason, createdAt = Infinity } = event.change ?? {};
+  if (kind !== 'tableCreation' || reason !== 'QUERY' || event.time - createdAt < MIN_AGE_MS) return undefined;
+  for (const { name, metadata } of (await memories.list(ref)).values()) {
+    const tables = [metadata?.createdAt, ...(metadata?.predecessors?.split(',') ?? [])];
+    if (name === memories.nameOf(ref) || !tables.includes(String(createdAt))) continue;
+    return sightingBefore(event, (await memories.readListed(name))?.value);
+  }
+  return undefined;
+}
+
+function hasKnown(memory: TableMemory | undefined, createdAt: number | undefined): boolean {
+  return createdAt !== undefined && [memory?.createdAt, ...(memory?.predecessors ?? [])].includes(createdAt);
+}
+
+/** Tags that people set later belong to the name's next table. */
+function sightingBefore({ time }: AuditEvent, memory: TableMemory | undefined): Sighting {
+  const tags = memory?.tags.filter(({ since, setByUs }) => since <= time || setByUs);
+  return { time, tags: new Map(tags?.map(({ column, tag }) => [column, tag])) };
 }
 
 async function moveLineage({ lineage }: Context, old: TableRef, renamed: TableRef): Promise<void> {

@@ -5,7 +5,7 @@ import { isWatched } from '../../src/rules/scope';
 import { tableId, type TableRef } from '../../src/rules/table';
 import { isCanary, receiveCanary } from './canary';
 import type { Context } from './context';
-import { followRename } from './follow-rename';
+import { followRename, traceRename } from './follow-rename';
 import { protect } from './protect';
 
 const DEFAULT_TIME_TRAVEL_HOURS = 168;
@@ -68,6 +68,8 @@ async function handleWrite(
   const sighting = { time: event.time, tags: change.tags };
   const outcome = await protect(context, ref, { event, origin: originOf(event), sighting });
   await followRename(context, event, ref, outcome);
+  const former = await traceRename(context, event, ref);
+  if (former) await protect(context, ref, { origin: originOf(event), sighting: former, quiet: true });
   if (isCanary(context, ref)) await receiveCanary(context, ref, outcome);
 }
 

@@ -7,6 +7,7 @@ import {
   hasLearnt,
   isWorthWriting,
   knownTags,
+  predecessorsOf,
   recall,
   rememberTags,
   restMark,
@@ -75,7 +76,7 @@ async function reconcileOnce(
   ]);
   const memory = stored.status === 'fulfilled' ? stored.value?.value : undefined;
 
-  const remembered = recall(memory, trigger.sighting);
+  const remembered = recall(memory, trigger.sighting, (tag) => !!context.planner?.catalog.classOf(tag));
   const known = { remembered: knownTags(remembered, now), inherited: trigger.inherited };
   const tagger = found && new Tagger(context, ref, found, known, recorder);
   const exempt = new Set(
@@ -105,6 +106,7 @@ async function reconcileOnce(
     table: tableId(ref),
     seenAt: now,
     createdAt: timeOf(table.creationTime),
+    predecessors: predecessorsOf(table, memory),
     expiresAt: timeOf(table.expirationTime),
     tags: rememberTags(remembered, table, { tagged: tagger.tagged, refused: tagger.refused, exempt }, now),
     findings: losses.unexplained,

@@ -35,7 +35,11 @@ export class TableObjects<T extends object> {
   }
 
   read(ref: TableRef): Promise<Stored<T> | undefined> {
-    return this.state.read(this.nameOf(ref), this.schema);
+    return this.readListed(this.nameOf(ref));
+  }
+
+  readListed(name: string): Promise<Stored<T> | undefined> {
+    return this.state.read(name, this.schema);
   }
 
   write(ref: TableRef, value: T, generation: string): Promise<string> {
@@ -52,7 +56,7 @@ export class TableObjects<T extends object> {
 }
 
 export function tableMemories(state: StateStore): TableObjects<TableMemory> {
-  return new TableObjects(state, 'memory', TableMemory, ({ shape, rest, createdAt }) => ({
-    metadata: { shape, rest, createdAt: String(createdAt) },
+  return new TableObjects(state, 'memory', TableMemory, ({ shape, rest, createdAt, predecessors = [] }) => ({
+    metadata: { shape, rest, createdAt: String(createdAt), predecessors: predecessors.join() },
   }));
 }

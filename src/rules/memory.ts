@@ -6,6 +6,7 @@ import { type Leaf, leavesOf, type TableResource, tagKey } from './table';
 import type { KnownTag } from './tag-plan';
 
 const Text = v.optional(v.string());
+const PREDECESSORS = 5;
 
 const RememberedTag = v.object({
   /** Case-folded. */
@@ -38,6 +39,8 @@ export const TableMemory = v.object({
   table: v.string(),
   seenAt: v.number(),
   createdAt: v.optional(v.number()),
+  /** When the last few tables that had the name before were created. One of them may live on under another. */
+  predecessors: v.optional(v.array(v.number())),
   expiresAt: v.optional(v.number()),
   tags: v.array(RememberedTag),
   findings: v.array(Finding),
@@ -81,14 +84,23 @@ export function timeOf(apiTime: string | undefined): number | undefined {
   return apiTime === undefined ? undefined : Number(apiTime);
 }
 
-/** The remembered tags by column, with what a sighting adds: it may show a tag that was wiped before we looked. */
-export function recall(memory: TableMemory | undefined, sighting?: Sighting): Map<string, RememberedTag> {
+/**
+ * The remembered tags by column, with what a sighting adds: it may show a tag that was wiped before we looked.
+ * A foreign tag outranks one of ours, and otherwise the later one wins.
+ */
+export function recall(
+  memory: TableMemory | undefined,
+  sighting?: Sighting,
+  isOurs: (tag: string) => boolean = () => false,
+): Map<string, RememberedTag> {
   const tags = new Map(memory?.tags.map((entry) => [entry.column, entry]));
   if (!sighting || sighting.time <= (memory?.forgottenAt ?? 0)) return tags;
   for (const [path, tag] of sighting.tags) {
     const column = foldName(path);
     const known = tags.get(column);
-    if (!known || (known.since < sighting.time && tagKey(known.tag) !== tagKey(tag))) {
+    const outranks = ({ tag: held, since }: RememberedTag): boolean =>
+      isOurs(held) === isOurs(tag) ? since < sighting.time && tagKey(held) !== tagKey(tag) : isOurs(held);
+    if (!known || outranks(known)) {
       tags.set(column, { column, tag, present: false, since: sighting.time, setByUs: false, onKey: false });
     }
   }
@@ -170,6 +182,12 @@ export function rememberTags(
     });
   }
   return [...tags.values()].filter(({ column }) => !exempt.has(column));
+}
+
+export function predecessorsOf(table: TableResource, memory: TableMemory | undefined): number[] | undefined {
+  if (memory?.createdAt === undefined || memory.createdAt === timeOf(table.creationTime))
+    return memory?.predecessors;
+  return [memory.createdAt, ...(memory.predecessors ?? [])].slice(0, PREDECESSORS);
 }
 
 export function hasLearnt(next: TableMemory, stored: TableMemory | undefined): boolean {

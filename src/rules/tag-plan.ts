@@ -130,6 +130,12 @@ export class TagPlanner {
     if (!current) return { ...kept, rule: 'foreign-tag', reason: 'it has a tag that is not ours to change' };
     if (verdict.rule === 'exemption')
       return { path: leaf.path, action: 'untag', ...verdict, class: current, before };
+    // Ours may have got there first, as on a table that was built under another name. A person's choice stays.
+    const remembered = context.known.remembered?.get(foldName(leaf.path));
+    if (remembered && !this.catalog.classOf(remembered.tag) && current === verdict.class) {
+      const restored = this.applyKnown(leaf, 'remembered', remembered, context);
+      if (isChange(restored)) return { ...restored, before };
+    }
     if (verdict.rule === 'registry' && verdict.class) {
       const wanted = this.catalog.tagFor(verdict.class, context.location, leaf.type);
       return wanted && tagKey(wanted) === tagKey(before)

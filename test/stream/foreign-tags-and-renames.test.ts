@@ -1,0 +1,46 @@
+import { advanceBy, HOUR, MINUTE } from '../support/sandbox';
+import { FOREIGN_TAG, strings, TAGGER, useScenarios } from '../support/scenario';
+
+const deploy = useScenarios();
+
+/** A steward has tagged a column that its name alone would give one of our tags. */
+async function stewarded(facts = {}) {
+  const s = await deploy({}, { facts });
+  await s.create('mart.cases', strings('email'));
+  await s.setTag('mart.cases', 'email', FOREIGN_TAG);
+  await advanceBy(s.sandbox, 2 * MINUTE);
+  return s;
+}
+
+test.each([{}, { renameKeepsTags: true }, { renameLogsBothTables: true }])(
+  'a swap whose first entries come last leaves a foreign tag on the new table and the old (%j)',
+  async (facts) => {
+    const s = await stewarded(facts);
+    await s.sql('CREATE TABLE mart.next (email STRING)');
+    await s.sandbox.settle();
+
+    const onTime = s.sandbox.faults.onDelivery(() => [10 * MINUTE]);
+    await s.sql('ALTER TABLE mart.cases RENAME TO former');
+    await advanceBy(s.sandbox, 1000);
+    onTime();
+    await s.sql('ALTER TABLE mart.next RENAME TO cases');
+    await advanceBy(s.sandbox, HOUR);
+    expect([await s.tags('mart.cases'), await s.tags('mart.former')]).toEqual([
+      { email: FOREIGN_TAG },
+      { email: FOREIGN_TAG },
+    ]);
+  },
+);
+
+test("a tag given while the memory cannot be read gives way to the foreign one, but a person's does not", async () => {
+  const s = await stewarded();
+  s.sandbox.faults.onRequest({ principal: TAGGER, path: '/o/memory', status: 503, times: 4 });
+  await s.sql('CREATE OR REPLACE TABLE mart.cases (email STRING, phone STRING)');
+  await s.sandbox.settle();
+  expect(await s.tags('mart.cases')).toEqual({ email: FOREIGN_TAG, phone: 'phone' });
+
+  const [, phone] = (await s.get('mart.cases')).schema.fields;
+  await s.setTag('mart.cases', 'email', phone.policyTags.names[0]);
+  await s.sandbox.settle();
+  expect(await s.tags('mart.cases')).toEqual({ email: 'phone', phone: 'phone' });
+});
