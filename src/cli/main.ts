@@ -23,6 +23,7 @@ const COMMANDS = new Map<string, () => Promise<CommandModule>>([
   ['pause', () => import('./pause.js')],
   ['resume', () => import('./resume.js')],
   ['untag', () => import('./untag/command.js')],
+  ['smoke-test', () => import('./smoke/command.js')],
 ]);
 
 const EXIT_CODES = `

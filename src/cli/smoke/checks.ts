@@ -1,0 +1,45 @@
+import { messageOf } from '../../clients/api-error';
+import { BIGQUERY_CHECKS } from './bigquery-checks';
+import { MASKING_CHECKS } from './masking-checks';
+import { CANARY, PIPELINE_CHECKS } from './pipeline-checks';
+import type { SmokePlan } from './plan';
+import type { Check, Probe } from './probe';
+import { repairCheck } from './repair-check';
+
+export interface CheckResult {
+  readonly id: string;
+  readonly claim: string;
+  /** `yes` and `no` answer a question to which either answer is fine. */
+  readonly result: 'held' | 'failed' | 'yes' | 'no';
+  readonly seen: string;
+}
+
+export function checksOf({ repair }: SmokePlan): Check[] {
+  return [
+    CANARY,
+    ...PIPELINE_CHECKS,
+    ...MASKING_CHECKS,
+    ...BIGQUERY_CHECKS,
+    ...(repair ? [repairCheck(repair)] : []),
+  ];
+}
+
+async function runCheck(probe: Probe, { id, claim, tolerated, run }: Check): Promise<CheckResult> {
+  try {
+    const { held, seen } = await run(probe);
+    const [yes, no] = tolerated ? (['yes', 'no'] as const) : (['held', 'failed'] as const);
+    return { id, claim, result: held ? yes : no, seen };
+  } catch (error) {
+    if ((error as Error).name === 'AbortError') throw error;
+    return { id, claim, result: 'failed', seen: messageOf(error) };
+  }
+}
+
+/** Ends at a failed canary, after which most checks would only wait out their time. */
+export async function* runChecks(probe: Probe, checks: readonly Check[]): AsyncGenerator<CheckResult> {
+  for (const check of checks) {
+    const outcome = await runCheck(probe, check);
+    yield outcome;
+    if (check === CANARY && outcome.result === 'failed') return;
+  }
+}

@@ -1,0 +1,31 @@
+import type { TableRef } from '../../rules/table';
+
+/** A damaged table of a test stream, which the user has pointed at. */
+export interface RepairTarget {
+  readonly stream: string;
+  readonly instance: string;
+  readonly engine: 'postgres' | 'mysql';
+  readonly database: string;
+  readonly table: TableRef;
+  readonly column: string;
+}
+
+/** All that one smoke test may touch. */
+export interface SmokePlan {
+  /** Starts the name of everything that it creates, and differs in every run. */
+  readonly name: string;
+  /** In milliseconds. */
+  readonly startedAt: number;
+  readonly project: string;
+  readonly region: string;
+  /** The IAM member whose credentials run it. */
+  readonly member: string;
+  readonly repair?: RepairTarget;
+}
+
+/** Tables whose names start with this are not watched, so they show what BigQuery does by itself. */
+export const UNWATCHED = 'unwatched_';
+
+export function datasetOf({ name }: SmokePlan): string {
+  return name.replaceAll('-', '_');
+}
