@@ -3,7 +3,7 @@ import jest from 'eslint-plugin-jest';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
-const SOURCE = ['{src,lambdas,stacks,scripts,bench}/**/*.ts'];
+const SOURCE = ['{src,lambdas,stacks,scripts,bench}/**/*.{ts,mts}'];
 
 const providerIndex = {
   regex: '^@cdktf/provider-[a-z]+(/lib(/index)?)?$',
@@ -27,7 +27,7 @@ export default tseslint.config(
   { ignores: ['lib', 'assets', 'cdktf.out', 'coverage', '.cache'] },
   { languageOptions: { globals: globals.node } },
   js.configs.recommended,
-  { files: ['**/*.ts'], extends: [tseslint.configs.recommended] },
+  { files: ['**/*.{ts,mts}'], extends: [tseslint.configs.recommended] },
   {
     files: SOURCE,
     extends: [tseslint.configs.recommendedTypeCheckedOnly],

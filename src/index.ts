@@ -1,6 +1,8 @@
 export type { Alerts } from './constructs/alerts/alerts';
 export type { Canary } from './constructs/alerts/canary';
+export type { Channels } from './constructs/alerts/channels';
 export type { Ledger } from './constructs/alerts/ledger';
+export type { RecordMetrics } from './constructs/alerts/record-metrics';
 export { AuditLogRoute, type AuditLogRouteProps, type LogSink } from './constructs/audit-log-route';
 export { Backfill } from './constructs/backfill/backfill';
 export type {
@@ -9,6 +11,7 @@ export type {
   BackfillStream,
   BackfillTableOptions,
 } from './constructs/backfill/backfill-props';
+export type { RepairAccess } from './constructs/backfill/repair-access';
 export {
   type AuditLogsSourceOptions,
   type CloudSqlSourceOptions,
@@ -35,7 +38,8 @@ export type { GrantRawReadOptions } from './constructs/masking/raw-readers';
 export { ProjectApis, type ProjectApisProps } from './constructs/project-apis';
 export { ScheduledJob, type ScheduledJobProps } from './constructs/scheduled-job';
 export type { StreamPath } from './constructs/stream/stream-path';
-export type { OrganizationScope } from './constructs/support/custom-role';
+export type { WarehouseAccess } from './constructs/stream/warehouse-access';
+export type { CustomRole, OrganizationScope } from './constructs/support/custom-role';
 export type { Identity } from './constructs/support/identity';
 export type { ResourceProps } from './constructs/support/resource-props';
 export { WarehouseGuardrails } from './constructs/warehouse-guardrails';

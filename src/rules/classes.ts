@@ -14,7 +14,10 @@ export const BUILT_IN_CLASSES = [
   'demographic',
 ] as const;
 
-/** A class of personal data that column names can reveal. */
+/**
+ * A class of personal data that column names can reveal.
+ * @useDeclaredType
+ */
 export type BuiltInClass = (typeof BUILT_IN_CLASSES)[number];
 
 export const MASKS = [
@@ -27,7 +30,10 @@ export const MASKS = [
   'DATE_YEAR_MASK',
 ] as const;
 
-/** One of BigQuery's predefined masking rules. */
+/**
+ * One of BigQuery's predefined masking rules.
+ * @useDeclaredType
+ */
 export type Mask = (typeof MASKS)[number];
 
 /** BigQuery accepts any tag on any column, and fails the masked reader's query if the mask does not fit. */

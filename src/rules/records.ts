@@ -12,7 +12,10 @@ export const ALERT_KINDS = [
   'repair-failed',
 ] as const;
 
-/** Why a record calls for a person. */
+/**
+ * Why a record calls for a person.
+ * @useDeclaredType
+ */
 export type AlertKind = (typeof ALERT_KINDS)[number];
 
 /** One decision, "did nothing" included. It never holds a value from a row or the text of a query. */

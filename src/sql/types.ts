@@ -1,8 +1,10 @@
 export type Dialect = 'snowflake' | 'bigquery';
 
-/** A place in the SQL text. Lines and columns count from 1. */
+/** A place in the SQL text. */
 export interface Position {
+  /** Counted from 1. */
   readonly line: number;
+  /** Counted from 1. */
   readonly column: number;
 }
 
@@ -32,6 +34,7 @@ export interface TableDefinition {
 }
 
 export interface QueryInput {
+  /** Whose SQL it is. */
   readonly dialect: Dialect;
   /** One SELECT statement. */
   readonly sql: string;
@@ -48,6 +51,7 @@ export interface QueryKey {
   readonly columns: string[];
   /** Whether Snowflake's documentation promises to derive this key. */
   readonly documented: boolean;
+  /** Why no two rows share these columns, in a sentence. */
   readonly reason: string;
 }
 
@@ -60,6 +64,7 @@ export interface TableReference {
 }
 
 export interface SourceColumn {
+  /** The table that holds it. */
   readonly table: TableReference;
   /** The column's resolved name. */
   readonly column: string;
@@ -82,6 +87,7 @@ export interface Finding {
   readonly construct: string;
   /** A sentence for people. It includes the position. */
   readonly message: string;
+  /** Where in the query, if that is known. */
   readonly position?: Position;
 }
 

@@ -1,3 +1,4 @@
+export type { AlertKind, Decision, DecisionRecord } from '../rules/records';
 export type { ForeignTag } from './bigquery';
 export type { SandboxRequest } from './core/api-server';
 export type { LogEntry } from './core/cloud';

@@ -35,10 +35,13 @@ interface WatchedRoute {
 
 /** The Cloud Monitoring side of a deployment: channels, metrics, alert policies and a dashboard. */
 export class Alerts extends Construct {
+  /** Where notifications go. */
   readonly channels: Channels;
+  /** The log-based metrics that the policies and the dashboard read. */
   readonly metrics: RecordMetrics;
   /** By kind of alert. Those of schedules are `sweep-missed`, `canary-schedule-missed` and `tick-missed`. */
   readonly policies: Readonly<Record<string, MonitoringAlertPolicy>>;
+  /** The deployment's Cloud Monitoring dashboard. */
   readonly dashboard: MonitoringDashboard;
 
   constructor(scope: Construct, id: string, props: AlertsProps) {

@@ -32,8 +32,11 @@ export function hasCanary({ alerts }: WarehouseGuardrailsProps): boolean {
 
 /** A dataset in which the stream function creates a table on a schedule, to time its way through the whole path. */
 export class Canary extends Construct {
+  /** Holds only canary tables, and is destroyed with them. */
   readonly dataset: BigqueryDataset;
+  /** Lets the stream function create and tag tables in that dataset. */
   readonly role: ProjectIamCustomRole;
+  /** Asks for each canary. */
   readonly schedule: ScheduledJob;
 
   private readonly datasetId: string;

@@ -25,7 +25,9 @@ export interface LedgerProps extends ResourceProps, LedgerOptions {
 
 /** Keeps the decision records in BigQuery. They come from the logs, so no function ever waits for the table. */
 export class Ledger extends Construct {
+  /** The deployment's own dataset for the table. */
   readonly dataset: BigqueryDataset;
+  /** One row for each decision record. */
   readonly table: BigqueryTable;
   /** Its subscription writes to the table. */
   readonly route: AuditLogRoute;

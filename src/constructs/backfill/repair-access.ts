@@ -22,6 +22,7 @@ const prefixed = (service: string, ...permissions: string[]): string[] =>
 
 /** What the batch function may do with the warehouse, the streams and their sources. */
 export class RepairAccess extends Construct {
+  /** One for each purpose, such as verifying or backfilling. */
   readonly roles: CustomRole[] = [];
 
   constructor(

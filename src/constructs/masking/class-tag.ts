@@ -24,6 +24,7 @@ export interface ClassTagProps extends ResourceProps {
  * sits on a parent tag and raw readers on its child: whoever is both kinds of reader gets raw values.
  */
 export class ClassTag extends Construct {
+  /** The class of personal data, such as `email`. */
   readonly className: string;
   /** In lower case. */
   readonly location: string;
@@ -35,6 +36,7 @@ export class ClassTag extends Construct {
   readonly policyTag?: DataCatalogPolicyTag;
   /** Holds the masking policy. Undefined for an existing tag. */
   readonly parentTag?: DataCatalogPolicyTag;
+  /** The masking policy. An existing tag may have none. */
   readonly dataPolicy?: BigqueryDatapolicyDataPolicy;
 
   constructor(scope: Construct, id: string, props: ClassTagProps) {

@@ -33,9 +33,13 @@ export interface StreamPathProps extends WarehouseGuardrailsProps {
 
 /** Audit entries pushed to the stream function as they happen, and the sweep that makes up for lost ones. */
 export class StreamPath extends Construct implements FunctionPath {
+  /** The stream function. */
   readonly function: GuardrailFunction;
+  /** Pushes audit entries to the function. */
   readonly route: AuditLogRoute;
+  /** The jobs that call the function, by task. */
   readonly schedules: { readonly sweep: ScheduledJob; readonly canary?: ScheduledJob };
+  /** The function's rights in the warehouse. */
   readonly access: WarehouseAccess;
   /** Undefined without `alerts`, or when its `canarySchedule` is false. */
   readonly canary?: Canary;

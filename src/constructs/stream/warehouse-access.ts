@@ -28,6 +28,7 @@ export function enforcedPatterns({
 
 /** What the stream function may do in the warehouse. None of it reads a row. */
 export class WarehouseAccess extends Construct {
+  /** One for each purpose, such as reading metadata or tagging. */
   readonly roles: CustomRole[] = [];
 
   constructor(scope: Construct, id: string, props: WarehouseAccessProps) {

@@ -42,7 +42,9 @@ export interface CustomRoleProps extends ResourceProps {
  * rewrites the dataset's access list and drops its authorized views.
  */
 export class CustomRole extends Construct {
+  /** The role's definition in each project, and in the organization if there is a scope. */
   readonly roles: (ProjectIamCustomRole | OrganizationIamCustomRole)[] = [];
+  /** The IAM members that hand it out. */
   readonly grants: TerraformResource[] = [];
 
   constructor(scope: Construct, id: string, props: CustomRoleProps) {

@@ -18,6 +18,7 @@ export interface IdentityProps extends ResourceProps {
 export class Identity extends Construct {
   /** Undefined for an existing account. */
   readonly serviceAccount?: ServiceAccount;
+  /** The account's email, whether it is new or yours. */
   readonly email: string;
   /** `serviceAccount:EMAIL`. */
   readonly member: string;

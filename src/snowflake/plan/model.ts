@@ -7,6 +7,7 @@ export interface TableKey {
   readonly columns: readonly string[];
   /** False when the key is real, but Snowflake does not promise to see it. */
   readonly confirmed: boolean;
+  /** Where the key comes from, in a sentence. */
   readonly reason: string;
 }
 
@@ -42,7 +43,9 @@ export interface Problem {
 }
 
 export interface Refresh {
+  /** The mode that the table is created with. */
   readonly mode: RefreshMode;
+  /** Why, in a sentence. */
   readonly reason: string;
 }
 

@@ -7,6 +7,7 @@ import { entriesOf, extractLabels, type Metrics, MINUTE_MS, receivedAt } from '.
 
 /** What an alert policy sent. */
 export interface Notification {
+  /** When it was sent, by the sandbox's clock. */
   readonly time: Date;
   /** The kind of alert, such as `data-removed` or `backlog`. See docs/alerts.md. */
   readonly kind: string;

@@ -20,11 +20,20 @@ export type ColumnAccess = 'raw' | 'denied' | { readonly mask: string };
 
 /** Who can use a tag that the stack does not declare. Readers are IAM members. */
 export interface ForeignTag {
-  /** @default nobody but the administrator */
+  /**
+   * IAM members that see real values.
+   * @default - nobody but the administrator
+   */
   readonly rawReaders?: readonly string[];
-  /** @default nobody */
+  /**
+   * IAM members that see masked values.
+   * @default - nobody
+   */
   readonly maskedReaders?: readonly string[];
-  /** @default 'ALWAYS_NULL' */
+  /**
+   * The masking rule.
+   * @default 'ALWAYS_NULL'
+   */
   readonly mask?: string;
   /**
    * Whether putting the tag on a column takes a grant of `datacatalog.taxonomies.get` in the stack.
