@@ -7,7 +7,6 @@ import type { ColumnSchema, IncrementalTableProps, SourceTable } from './increme
 import { checkedLayout, checkedSchema, checkProps } from './incremental/checks';
 import { TableAccess } from './incremental/table-access';
 import { TableMasking } from './incremental/table-masking';
-import { TableQuery } from './incremental/table-query';
 import { ProjectApis } from './project-apis';
 import { Identity } from './support/identity';
 import { checkedName, placement } from './support/resource-props';
@@ -37,6 +36,8 @@ export class IncrementalTable extends Construct implements SourceTable {
     const target = { project, dataset, table };
     const schema = checkedSchema(this, 'schema', props.schema);
     const layout = checkedLayout(this, props, schema);
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- spares other apps the SQL analyser
+    const { TableQuery } = require('./incremental/table-query') as typeof import('./incremental/table-query');
     const query = new TableQuery(this, props, schema);
     this.key = query.key();
     this.script = mergeScript({
