@@ -1,5 +1,4 @@
 import { atMost, type Figure, whole } from '../support/figures';
-import { share } from '../support/http';
 import { Warehouse } from '../support/warehouse';
 
 const TABLES = 500;
@@ -17,9 +16,12 @@ export function burst(): Promise<Figure[]> {
 
     let refused = 0;
     const startedAt = performance.now();
-    await share(pushes, seats, async (push, instance) => {
-      if ((await instance.call(push)) >= 300) refused++;
-    });
+    const queue = pushes.values();
+    await Promise.all(
+      seats.map(async (instance) => {
+        for (const push of queue) if ((await instance.call(push)) >= 300) refused++;
+      }),
+    );
     const seconds = (performance.now() - startedAt) / 1000;
 
     const { calls } = warehouse;

@@ -3,7 +3,7 @@ import { objectPathOf } from '../../src/clients/table-objects';
 import { tableId, type TableRef, withTags } from '../../src/rules/table';
 import type { StreamTask } from '../../src/rules/tasks';
 import { atMost, type Figure, whole } from '../support/figures';
-import { json, share } from '../support/http';
+import { json } from '../support/http';
 import { FIELDS, PROJECT, REGION, Warehouse } from '../support/warehouse';
 
 const TABLES = 100_000;
@@ -62,14 +62,13 @@ async function sweepOnce(
   await instance.stop();
 
   const calls = warehouse.calls.length - before;
-  let open = 0;
-  for (const { table, dataset } of untagged) if (!(await warehouse.emailTag(table, dataset))) open++;
+  const tags = await Promise.all(untagged.map(({ table, dataset }) => warehouse.emailTag(table, dataset)));
   return [
     {
       what: `${name} of ${whole(TABLES)} tables, ${whole(untagged.length)} untagged`,
       figure: `${whole(seconds)} s, ${whole(calls)} API calls`,
     },
-    atMost(`${name}: tables left untagged`, open, 0),
+    atMost(`${name}: tables left untagged`, tags.filter((tag) => !tag).length, 0),
     atMost(`${name}: API calls, beside one read a table`, (calls * 100) / TABLES, 5, '%'),
     atMost(`${name}: peak memory`, Math.round(memory), 256, ' MB'),
   ];
@@ -86,11 +85,16 @@ async function copyMemory(warehouse: Warehouse, table: string, refs: readonly Ta
 
   const part = (value: object): string =>
     `--part\r\nContent-Type: application/json\r\n\r\n${JSON.stringify(value)}\r\n`;
-  await share(refs, Array<void>(16).fill(), (ref) =>
-    json(
-      `${url}/upload${bucket}?uploadType=multipart`,
-      `${part({ name: nameOf(ref), metadata })}${part({ ...memory, table: tableId(ref) })}--part--`,
-      'multipart/related; boundary=part',
-    ),
-  );
+  for (const ref of refs) {
+    const parts = part({ name: nameOf(ref), metadata }) + part({ ...memory, table: tableId(ref) });
+    // Without a socket, which would take most of the time.
+    await warehouse.sandbox['cloud'].api['dispatch']({
+      principal: warehouse.identity,
+      method: 'POST',
+      path: `/upload${bucket}`,
+      query: new URLSearchParams({ uploadType: 'multipart' }),
+      headers: { 'content-type': 'multipart/related; boundary=part' },
+      body: Buffer.from(`${parts}--part--`),
+    });
+  }
 }

@@ -32,7 +32,11 @@ function typical(runs: readonly Run[], measure: keyof Run): number {
 }
 
 export async function synth(): Promise<Figure[]> {
-  const [fullApp, emptyApp, literalApp] = [compiled('full-app'), compiled('empty-app'), compiled('literal-app')];
+  const [fullApp, emptyApp, literalApp] = [
+    compiled('full-app'),
+    compiled('empty-app'),
+    compiled('literal-app'),
+  ];
   const { resources } = run(fullApp, README_ENTRIES);
   const { full, empty, literal } = await interleaved(9, {
     full: () => run(fullApp, README_ENTRIES),
