@@ -1,14 +1,9 @@
-export type ParserDialect = 'snowflake' | 'bigquery' | 'postgresql' | 'mysql';
+import { codeOf, type ParserDialect } from './syntax/code';
+import { SqlLimitError, SqlSyntaxError } from './syntax/errors';
+import { bridgeParserGaps } from './syntax/gaps';
+import { checkChains, checkLength } from './syntax/limits';
 
-/** SQL that the parser refused. The message can quote the SQL, so it must not reach a log. */
-export class SqlSyntaxError extends Error {
-  constructor(
-    message: string,
-    readonly position?: { readonly line: number; readonly column: number },
-  ) {
-    super(message);
-  }
-}
+export { SqlSyntaxError };
 
 interface WasmParser {
   parseToJson(dialect: ParserDialect, sql: string): string;
@@ -16,12 +11,18 @@ interface WasmParser {
 
 /** Parses statements into sqlparser-rs's syntax tree. The first call loads the parser. */
 export function parseSql(dialect: ParserDialect, sql: string): unknown[] {
+  checkLength(sql);
+  const code = codeOf(dialect, sql);
+  checkChains(code);
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded on first use, synchronously
   const parser = require('#sqlparser') as WasmParser;
   try {
-    return JSON.parse(parser.parseToJson(dialect, sql)) as unknown[];
+    return JSON.parse(parser.parseToJson(dialect, bridgeParserGaps(dialect, sql, code))) as unknown[];
   } catch (thrown) {
-    const message = thrown instanceof RangeError ? 'the SQL is nested too deeply' : String(thrown);
+    const message = String(thrown);
+    if (thrown instanceof RangeError || message.includes('recursion limit')) {
+      throw new SqlLimitError('nesting', 'The SQL is nested too deeply');
+    }
     const at = /at Line: (\d+), Column: (\d+)/.exec(message);
     throw new SqlSyntaxError(message, at ? { line: Number(at[1]), column: Number(at[2]) } : undefined);
   }

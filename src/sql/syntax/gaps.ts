@@ -1,4 +1,4 @@
-import type { Dialect } from '../types';
+import type { ParserDialect } from './code';
 
 interface Rewrite {
   readonly pattern: RegExp;
@@ -8,7 +8,7 @@ interface Rewrite {
 const blank = (text: string): string => text.replace(/./g, ' ');
 
 /** Valid SQL that the parser refuses or misreads, and an equivalent that it reads. Lines never move. */
-const REWRITES: Readonly<Record<Dialect, readonly Rewrite[]>> = {
+const REWRITES: Partial<Record<ParserDialect, readonly Rewrite[]>> = {
   // A hint on join order.
   snowflake: [{ pattern: /\bDIRECTED(?=\s+JOIN\b)/gi, replace: blank }],
   bigquery: [
@@ -28,8 +28,8 @@ const REWRITES: Readonly<Record<Dialect, readonly Rewrite[]>> = {
 };
 
 /** `code` is `sql` with its strings and comments masked, so that no rewrite touches them. */
-export function bridgeParserGaps(dialect: Dialect, sql: string, code: string): string {
-  const edits = REWRITES[dialect]
+export function bridgeParserGaps(dialect: ParserDialect, sql: string, code: string): string {
+  const edits = (REWRITES[dialect] ?? [])
     .flatMap(({ pattern, replace }) =>
       [...code.matchAll(pattern)].map(({ index, 0: text }) => ({ index, end: index + text.length, replace })),
     )

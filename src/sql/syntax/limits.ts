@@ -1,4 +1,4 @@
-import { UnreadableSql } from '../finding';
+import { SqlLimitError } from './errors';
 
 const MAX_LENGTH = 256 * 1024;
 
@@ -19,11 +19,7 @@ interface Chain {
 
 export function checkLength(sql: string): void {
   if (sql.length <= MAX_LENGTH) return;
-  throw new UnreadableSql(
-    'limit',
-    'length',
-    `The SQL has ${sql.length} characters; the limit is ${MAX_LENGTH}`,
-  );
+  throw new SqlLimitError('length', `The SQL has ${sql.length} characters; the limit is ${MAX_LENGTH}`);
 }
 
 /** Refuses operator chains that would take the parser seconds and gigabytes. `code` has no strings or comments. */
@@ -53,7 +49,7 @@ export function checkChains(code: string): void {
   });
   for (const chain of groups.flatMap((group) => Object.values(group))) close(chain, tokens.length);
   if (cost <= MAX_CHAIN_COST) return;
-  throw new UnreadableSql('limit', 'length', 'The SQL chains too many operators or UNION branches');
+  throw new SqlLimitError('length', 'The SQL chains too many operators or UNION branches');
 }
 
 function isOperator(token: string): boolean {
