@@ -266,6 +266,18 @@ describe('personal data', () => {
     });
   });
 
+  test("takes its source's class over that of its name, but not over the registry's", () => {
+    const stack = newStack();
+    add(stack, {
+      table: 'members',
+      schema: ['id', 'contact', 'phone', 'd'].map(string),
+      query: 'SELECT id, email AS contact, COALESCE(phone, email) AS phone, email AS d FROM ods.members',
+      key: ['id'],
+      guardrails: guard(stack),
+    });
+    expect(classesOf(stack)).toEqual({ contact: 'email', phone: 'phone', d: 'demographic' });
+  });
+
   test('keeps its tag down a chain of incremental tables', () => {
     const stack = newStack();
     const guardrails = guard(stack);

@@ -56,12 +56,24 @@ export class TableMasking {
     if (!this.flows) warn('The query could not be traced, so columns are tagged by name and registry only.');
 
     const inherited = new Map<string, KnownTag>();
-    for (const { leaf, table, column } of this.judgeSources(planner).sort(leastSensitiveFirst)) {
+    const sources = this.judgeSources(planner).sort(leastSensitiveFirst);
+    for (const { leaf, table, column } of sources) {
       const reason = `it carries ${table.dataset}.${table.table}.${column.path}`;
       if (column.after) inherited.set(foldName(leaf), { tag: column.after, reason });
       else if (column.action === 'error') warn(`${leaf} is not tagged: ${reason}, and ${column.reason}`);
     }
-    const { columns, fields } = planner.plan(this.target, this.locate(planner, this.resource), { inherited });
+    const resource = this.locate(planner, this.resource);
+    const misnamed = planner
+      .plan(this.target, resource)
+      .columns.filter(
+        (own) =>
+          own.rule === 'name' &&
+          !sources.some(({ leaf, column }) => leaf === own.path && column.class === own.class),
+      )
+      .map(({ path }) => foldName(path));
+    // What a column holds says more than what it is called, and a remembered tag outranks a name.
+    const remembered = new Map([...inherited].filter(([path]) => misnamed.includes(path)));
+    const { columns, fields } = planner.plan(this.target, resource, { remembered, inherited });
     for (const column of columns)
       if (!isSettled(column) && !column.after) warn(`${column.path} is not tagged: ${column.reason}`);
     return fields ?? this.schema;
