@@ -1,6 +1,7 @@
 import { Definitions } from './definitions';
 import { unlessUnreadable } from './finding';
 import { findKeys } from './keys';
+import { pickedRow } from './keys/picked-row';
 import { outputColumns } from './outputs';
 import { refreshSupport } from './refresh';
 import { callTo, type Expression, originOf } from './relational';
@@ -77,10 +78,14 @@ function checked(input: QueryInput): QueryInput {
 /** Definitions carry no types, so only the SQL itself can show the fields of a value. */
 function fieldsOf(value: Expression): string[] | undefined {
   const origin = originOf(value);
-  if (origin.kind === 'literal' || callTo(origin, 'SPLIT', 'GENERATE_ARRAY', 'GENERATE_DATE_ARRAY'))
+  if (
+    origin.kind === 'literal' ||
+    callTo(origin, 'SPLIT', 'GENERATE_ARRAY', 'GENERATE_DATE_ARRAY', 'GENERATE_TIMESTAMP_ARRAY')
+  )
     return [];
   const element = callTo(origin, 'Array')?.args[0];
   if (element) return fieldsOf(element);
-  const names = origin.kind === 'struct' ? origin.fields.map((field) => field.name) : [undefined];
+  const fields = origin.kind === 'struct' ? origin.fields : pickedRow(origin);
+  const names = fields?.map((field) => field.name) ?? [undefined];
   return names.every((name) => name !== undefined) ? names : undefined;
 }

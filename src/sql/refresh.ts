@@ -48,6 +48,7 @@ export function refreshSupport(query: Relation): RefreshSupport {
       .filter(
         (relation) =>
           relation.kind === 'elements' &&
+          relation.construct === 'FLATTEN' &&
           relation.columns.some((column) => column.name?.key === 'SEQ' && read.has(column)),
       )
       .map(({ position }) => full('SEQ', position, "FLATTEN's SEQ column")),
@@ -86,6 +87,10 @@ function judgeRelation(relation: Relation): Verdict | undefined {
     case 'opaque':
       if (relation.construct === 'CHANGES') return refused('CHANGES', position);
       return relation.construct === 'PIVOT' ? undefined : full(relation.construct, position);
+    case 'elements':
+      return ['FLATTEN', 'UNNEST'].includes(relation.construct)
+        ? undefined
+        : full(relation.construct, position);
     case 'derived':
       return relation.lateral ? full('LATERAL', position, 'A LATERAL subquery') : undefined;
     case 'join':

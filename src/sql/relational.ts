@@ -53,6 +53,8 @@ export interface Window {
   readonly partitionBy: readonly Expression[];
   readonly orderBy: readonly Expression[];
   readonly sliding: boolean;
+  /** Whether the frame is the whole partition. */
+  readonly whole: boolean;
 }
 
 interface Rows {
@@ -86,10 +88,10 @@ export interface Derived extends Rows {
   readonly lateral: boolean;
 }
 
-/** The elements of an array or object: UNNEST or FLATTEN. */
+/** The rows that one row is spread into, such as the elements of its array. */
 export interface Elements extends Rows {
   readonly kind: 'elements';
-  readonly construct: 'UNNEST' | 'FLATTEN';
+  readonly construct: 'UNNEST' | 'FLATTEN' | 'SPLIT_TO_TABLE' | 'UNPIVOT';
   readonly inputs: readonly Expression[];
   /** Sets of columns that tell the elements of one input apart. */
   readonly keys: readonly (readonly Column[])[];

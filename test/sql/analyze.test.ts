@@ -33,6 +33,8 @@ describe('refresh support', () => {
     ['full', 'CURRENT_DATE', 'SELECT CURRENT_DATE FROM t'],
     ['full', 'HLL', 'SELECT a FROM t GROUP BY a HAVING HLL(id) > 1'],
     ['full', 'RANK', 'SELECT RANK() OVER (ORDER BY a ROWS BETWEEN 1 PRECEDING AND CURRENT ROW) FROM t'],
+    ['full', 'UNPIVOT', 'SELECT * FROM t UNPIVOT (x FOR k IN (a, v))'],
+    ['full', 'SPLIT_TO_TABLE', "SELECT id FROM t, LATERAL SPLIT_TO_TABLE(a, ',')"],
     ['full', 'dynamic PIVOT', 'SELECT * FROM t PIVOT (SUM(id) FOR a IN (ANY))'],
     ['unsupported', 'SAMPLE', 'SELECT id FROM t SAMPLE (10) LIMIT 5'],
     ['unsupported', 'CURRENT_USER', 'SELECT CURRENT_USER() FROM t'],

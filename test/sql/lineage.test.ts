@@ -66,6 +66,15 @@ test.each([
   ],
   ['SELECT id FROM ods.m UNION ALL SELECT fax FROM other-1a.ods.m', 'id<fax+id'],
   ['SELECT id FROM ods.m EXCEPT DISTINCT SELECT email FROM ods.m', 'id<id'],
+  [
+    "SELECT id, work FROM (SELECT id, p.* FROM ods.m, m.phones p) PIVOT (MAX(number) FOR kind IN ('work'))",
+    'id<id work<phones.number',
+  ],
+  [
+    'SELECT * FROM (SELECT id, email, home.zip FROM ods.m) UNPIVOT (v FOR k IN (email, zip))',
+    'id<id v<email+home.zip',
+  ],
+  ['SELECT x.email e FROM ods.m AS x FOR SYSTEM_TIME AS OF CURRENT_TIMESTAMP()', 'e<email'],
   ['SELECT who FROM ods.v', 'who<email'],
   ['SELECT LOWER(email), id, email id FROM ods.m', 'f0_<email id<id id_1<email'],
   [

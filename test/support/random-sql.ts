@@ -73,6 +73,7 @@ function randomSelect(roll: Dice, depth: number, ctes: string[]): string {
   const columnsOf = (alias: string) => ['a', 'a', 'b', 'c'].map((name) => `${alias}.${name}`);
   const columns = columnsOf('x');
   const merged: string[] = [];
+  const flagged = chance(15);
   const value = (from = columns): string =>
     chance(80)
       ? pick(from)
@@ -83,6 +84,7 @@ function randomSelect(roll: Dice, depth: number, ctes: string[]): string {
           `${pick(from)} + ${pick(from)}`,
         ]);
   const test = (left = columns, right = columns): string => {
+    if (flagged && chance(60)) return 'x.is_first';
     if (chance(55)) return `${value(left)} = ${value(right)}`;
     return pick([
       `${value(right)} = ${below(3)}`,
@@ -95,7 +97,9 @@ function randomSelect(roll: Dice, depth: number, ctes: string[]): string {
     ]);
   };
 
-  let from = `${source()} x`;
+  const flag = () =>
+    `ROW_NUMBER() OVER (PARTITION BY ${some(['a', 'b']).join(', ')} ORDER BY c) = 1 AS is_first`;
+  let from = `${flagged ? `(SELECT *, ${flag()} FROM ${source()} f)` : source()} x`;
   for (const alias of ['y', 'z'].slice(0, pick([0, 0, 1, 1, 1, 2]))) {
     const type = pick(['INNER', 'LEFT', 'LEFT', 'RIGHT', 'FULL']);
     const on = [chance(50) ? `${pick(columns)} = ${alias}.a` : test(columns, columnsOf(alias))];
@@ -104,7 +108,7 @@ function randomSelect(roll: Dice, depth: number, ctes: string[]): string {
     from += ` ${type} JOIN ${source()} ${alias} ON ${on.join(' AND ')}`;
     columns.push(...columnsOf(alias));
   }
-  const where = chance(30) ? ` WHERE ${test()}` : '';
+  const where = chance(flagged ? 70 : 30) ? ` WHERE ${test()}` : '';
 
   let values = [0, 1, 2].map(() => value([...columns, ...merged]));
   let grouping = '';
@@ -124,6 +128,8 @@ function randomSelect(roll: Dice, depth: number, ctes: string[]): string {
       ? ` QUALIFY ${window()} ${pick(['= 1', '= 1', '<= 1', '< 2', '<= 2', '>= 1', '= 2'])}`
       : '';
   if (windows && chance(10)) values[2] = window();
+  else if (windows && chance(10))
+    values[2] = `MAX(${values[2]}) OVER (PARTITION BY ${values[0]}${pick(['', ` ORDER BY ${values[1]}`])})`;
   const items = values.map((item, index) => `${item} AS ${'abc'[index]}`).join(', ');
   const limit = chance(4) ? ` LIMIT ${1 + below(2)}` : '';
   return `SELECT ${chance(12) ? 'DISTINCT ' : ''}${items} FROM ${from}${where}${grouping}${qualify}${limit}`;

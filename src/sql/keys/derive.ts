@@ -11,6 +11,7 @@ import { remember } from '../remember';
 import { Facts } from './facts';
 import { joinFacts } from './join';
 import { areDisjoint, Labels, literalSet } from './literals';
+import { pickedKeys } from './picked-row';
 import { selectFacts } from './select';
 import { applySummary, summarise, type Summary } from './summary';
 import { Terms } from './terms';
@@ -46,6 +47,11 @@ export class Derivation {
           this.summaryOf(relation.query),
           new Map(relation.columns.map((column) => [inner(column), column])),
         );
+        for (const key of pickedKeys(relation))
+          facts.add(
+            key.map((field) => facts.value(field)),
+            [facts.row],
+          );
         break;
       }
       case 'set':

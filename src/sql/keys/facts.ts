@@ -1,4 +1,4 @@
-import { VOLATILE } from '../functions';
+import { VOLATILE, words } from '../functions';
 import {
   type Call,
   callTo,
@@ -7,10 +7,14 @@ import {
   operandsOf,
   originOf,
   partsOf,
+  reachable,
 } from '../relational';
 import type { Finding } from '../types';
 import { Closure, type Dependency, type Term } from './dependencies';
 import { isComputed, type Terms } from './terms';
+
+/** Over a whole partition, these give each of its rows the same value. */
+const SAME_FOR_PARTITION = words('COUNT COUNTIF COUNT_IF FIRST_VALUE LAST_VALUE MAX MIN SUM');
 
 /** What holds for the rows of a relation. A key is a set of terms that determines `row`. */
 export class Facts {
@@ -21,6 +25,8 @@ export class Facts {
   readonly notNull = new Set<Term>();
   /** Columns that are NULL only where an outer join found no partner, and the row term of that partner. */
   readonly witnesses = new Map<Term, Term>();
+  /** For columns such as `ROW_NUMBER() … = 1 AS is_latest`, what holds among the rows where they are true. */
+  readonly whenTrue = new Map<Term, readonly Dependency[]>();
   /** The clause that last gave the rows a key. */
   reason = '';
   /** The clause to blame if no key reaches the output. */
@@ -62,7 +68,9 @@ export class Facts {
 
   /** Takes over an input's facts. With `guard`, they hold only among rows that agree on it. */
   inherit(input: Facts, guard: readonly Term[] = []): void {
-    for (const { from, to } of input.dependencies) this.add([...from, ...guard], to);
+    const guarded = ({ from, to }: Dependency): Dependency => ({ from: [...from, ...guard], to });
+    for (const dependency of input.dependencies) this.dependencies.push(guarded(dependency));
+    for (const [flag, dependencies] of input.whenTrue) this.whenTrue.set(flag, dependencies.map(guarded));
     for (const column of input.columns) this.columns.add(column);
     for (const [column, row] of input.witnesses) this.witnesses.set(column, row);
     this.add([this.row], [input.row]);
@@ -70,10 +78,9 @@ export class Facts {
 
   /** The term of an expression, after noting what determines it. */
   value(expression: Expression): Term {
-    const parts = partsOf(expression);
     // An alias of a volatile expression may be evaluated again at each use.
-    if (parts.some((part) => part.kind === 'call' && VOLATILE.has(part.name))) return this.terms.fresh();
-    for (const part of parts) {
+    if (isVolatile(expression)) return this.terms.fresh();
+    for (const part of partsOf(expression)) {
       if (!this.described.has(part)) this.describe(part);
       this.described.add(part);
     }
@@ -86,6 +93,8 @@ export class Facts {
     const numbering = callTo(expression, 'ROW_NUMBER')?.window;
     if (numbering) this.add([...termsOf(numbering.partitionBy), term], [this.row]);
     if (!this.trustsOperands) return;
+    const window = expression.kind === 'call' && SAME_FOR_PARTITION.has(expression.name) && expression.window;
+    if (window && window.whole) this.add(termsOf(window.partitionBy), [term]);
     if (expression.kind === 'outer') this.add([], [term]);
     if (isComputed(expression)) this.add(termsOf(operandsOf(expression)), [term]);
   }
@@ -93,19 +102,26 @@ export class Facts {
   /** Keeps only the rows for which every condition is true. */
   filter(conditions: readonly Expression[]): void {
     for (const condition of conditions) {
+      this.dependencies.push(...this.impliedBy(condition));
       if (condition.kind !== 'call') continue;
       const [subject] = condition.args;
       if (!subject) continue;
       for (const column of nullRejected(condition)) this.notNull.add(this.terms.of(column));
       const equal = this.trustsEquality ? equalityIn(condition) : undefined;
       if (equal) this.equate(this.value(equal[0]), this.value(equal[1]));
-      const first = firstRowNumberIn(condition);
-      if (first) this.add([], [this.value(first)]);
       if (condition.name === 'IsNull') {
         const missingPartner = this.witnesses.get(this.terms.of(subject));
         this.add([], [this.value(subject), ...(missingPartner === undefined ? [] : [missingPartner])]);
       }
     }
+  }
+
+  /** What holds among the rows for which a test of a row number, or a column that stores one, is true. */
+  impliedBy(condition: Expression): readonly Dependency[] {
+    const test = plainTest(condition);
+    if (test.kind === 'column') return this.whenTrue.get(this.terms.of(test)) ?? [];
+    const first = test.kind === 'call' ? firstRowNumberIn(test) : undefined;
+    return first ? [{ from: [], to: [this.value(first)] }] : [];
   }
 
   equate(a: Term, b: Term): void {
@@ -120,6 +136,28 @@ export class Facts {
     const fallbacks = callTo(expression, 'COALESCE', 'IFNULL', 'NVL')?.args ?? [];
     return fallbacks.some((fallback) => fallback.kind !== 'call' && this.isNotNull(fallback));
   }
+}
+
+/** A row number is unique in its partition, however the rows were ordered. */
+function isVolatile(expression: Expression): boolean {
+  const parts = reachable(
+    [expression],
+    (part) => callTo(part, 'ROW_NUMBER')?.window?.partitionBy ?? operandsOf(part),
+  );
+  return parts.some((part) => part.kind === 'call' && VOLATILE.has(part.name));
+}
+
+/** The `x` of `x = TRUE`, `x IS TRUE`, `COALESCE(x, FALSE)` or `IFF(x, TRUE, FALSE)`. */
+function plainTest(condition: Expression): Expression {
+  if (condition.kind !== 'call') return condition;
+  const [subject, ...rest] = condition.args;
+  const constants = rest.map((value) =>
+    value.kind === 'literal' && value.type === 'boolean' ? value.text : '?',
+  );
+  const wraps = /^(Eq true|IsTrue |(COALESCE|IFNULL) false|IFF? true,false)$/.test(
+    `${condition.name} ${constants.join()}`,
+  );
+  return subject && wraps ? plainTest(subject) : condition;
 }
 
 /** The two sides of a condition that makes them equal. */
@@ -138,7 +176,7 @@ export function nullRejected(condition: Expression): Expression[] {
 /** The row number that a condition such as `rn <= 1` pins to 1. */
 function firstRowNumberIn({ name, args }: Call): Expression | undefined {
   const [number, bound] = name.startsWith('Gt') ? args.toReversed() : [args[0], args.at(-1)];
-  const limit = { LtEq: '1', GtEq: '1', Between: '1', Lt: '2', Gt: '2' }[name];
+  const limit = { Eq: '1', LtEq: '1', GtEq: '1', Between: '1', Lt: '2', Gt: '2' }[name];
   const isPinned = bound?.kind === 'literal' && bound.type === 'number' && bound.text === limit;
   return isPinned && number && callTo(originOf(number), 'ROW_NUMBER') ? number : undefined;
 }

@@ -11,6 +11,7 @@ import {
 } from '../relational';
 import type { Finding } from '../types';
 import type { Facts } from './facts';
+import { pickedField } from './picked-row';
 
 /**
  * Adds a SELECT's clauses to the facts of its FROM. Each clause keeps a subset of the rows, counting
@@ -26,6 +27,8 @@ export function selectFacts(select: Select, input: Facts): Facts {
   for (const column of select.columns) {
     const term = facts.terms.ofColumn(column);
     facts.equate(term, facts.value(column.definition));
+    const implied = facts.impliedBy(column.definition);
+    if (implied.length > 0) facts.whenTrue.set(term, implied);
     if (facts.isNotNull(column.definition)) facts.notNull.add(term);
   }
   if (select.distinct && !select.discover) {
@@ -54,7 +57,7 @@ function grouped(select: Select, grouping: Grouping, input: Facts): Facts {
   const isSettled = (part: Expression): boolean => isAggregate(part) || groups.has(terms.spelling(part));
   const values = select.columns.map((column) => column.definition);
   for (const part of reachable(values, (value) => (isSettled(value) ? [] : operandsOf(value)))) {
-    const group = groups.get(terms.spelling(part));
+    const group = groups.get(terms.spelling(pickedField(part) ?? part));
     if (group !== undefined) input.equate(group, input.value(part));
     // A column outside both the groups and the aggregates is an error, or else GROUP BY ALL groups by it.
     else if (part.kind === 'column' && grouping.inferred) loose.push(terms.of(part));

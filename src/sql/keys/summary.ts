@@ -1,10 +1,13 @@
 import type { Column } from '../relational';
 import type { Finding } from '../types';
+import { Closure } from './dependencies';
 import type { Facts } from './facts';
 
 /** What a query's readers can know of it. It is small and made once, however often a CTE is read. */
 export interface Summary {
   readonly keys: readonly (readonly Column[])[];
+  /** For flags, the keys of the rows where they are true. */
+  readonly keysWhenTrue: ReadonlyMap<Column, readonly (readonly Column[])[]>;
   readonly constants: readonly Column[];
   /** For columns that are no key, the other columns that each determines. */
   readonly determined: ReadonlyMap<Column, readonly Column[]>;
@@ -15,6 +18,7 @@ export interface Summary {
 
 /** Past this many columns, dependencies between them are dropped. That can only lengthen keys. */
 const MAX_RELATED_COLUMNS = 300;
+const MAX_FLAGS = 8;
 
 export function summarise(facts: Facts, columns: readonly Column[]): Summary {
   const byTerm = new Map(columns.map((column) => [facts.terms.ofColumn(column), column]));
@@ -30,8 +34,16 @@ export function summarise(facts: Facts, columns: readonly Column[]): Summary {
       : [...known.keys()].filter((other) => other !== term && !constants.has(other));
     if (columnsOf(others).length > 0) determined.set(column, columnsOf(others));
   }
+  const keysBy = (known: Closure): Column[][] =>
+    known.minimalKeys([...byTerm.keys()], facts.row).map(columnsOf);
+  const keysWhenTrue = new Map<Column, Column[][]>();
+  for (const [term, column] of byTerm) {
+    const implied = keysWhenTrue.size < MAX_FLAGS && facts.whenTrue.get(term);
+    if (implied) keysWhenTrue.set(column, keysBy(new Closure([...facts.dependencies, ...implied])));
+  }
   return {
-    keys: closure.minimalKeys([...byTerm.keys()], facts.row).map(columnsOf),
+    keys: keysBy(closure),
+    keysWhenTrue,
     constants: columnsOf(constants.keys()),
     determined,
     notNull: columnsOf(facts.notNull),
@@ -52,6 +64,11 @@ export function applySummary(
     if (from.every((column) => renamed.has(column))) facts.add(termsOf(from), to);
   };
   for (const key of summary.keys) state(key, [facts.row]);
+  for (const [flag, keys] of summary.keysWhenTrue) {
+    const kept = keys.filter((key) => key.every((column) => renamed.has(column)));
+    const implied = kept.map((key) => ({ from: termsOf(key), to: [facts.row] }));
+    for (const term of termsOf([flag])) facts.whenTrue.set(term, implied);
+  }
   for (const [column, others] of summary.determined) state([column], termsOf(others));
   state([], termsOf(summary.constants));
   for (const term of termsOf(summary.notNull)) facts.notNull.add(term);

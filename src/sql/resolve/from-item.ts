@@ -6,6 +6,7 @@ import type { Context } from './context';
 import { derived, opaque } from './derived';
 import { resolveExpression } from './expression';
 import { lookUp, type Names } from './lookup';
+import { pivoted, unpivoted } from './pivot';
 import { type Scope, type Source, sourceNamed } from './scope';
 import { tableFunction, unnest } from './table-function';
 
@@ -63,7 +64,12 @@ export function resolveFromItem(syntax: unknown, names: Names): Source {
     case 'Pivot':
     case 'Unpivot':
     case 'MatchRecognize': {
-      const { relation, path } = resolveFromItem(struct.table, names);
+      const source = resolveFromItem(struct.table, names);
+      const { relation, path } = source;
+      const reshape = tag === 'Pivot' ? pivoted : unpivoted;
+      const known =
+        tag === 'MatchRecognize' || relation.discover ? undefined : reshape(struct, source, context);
+      if (known) return aliased(derived(known, context), path);
       const pivot = variant(struct.value_source)[0] === 'List' ? 'PIVOT' : 'dynamic PIVOT';
       const construct = ({ Pivot: pivot, Unpivot: 'UNPIVOT', MatchRecognize: 'MATCH_RECOGNIZE' } as const)[
         tag

@@ -1,7 +1,17 @@
 import { words } from '../functions';
 import { call, type Expression, type Window } from '../relational';
 import { givenPath, identifier, objectName, stringIn } from '../syntax/names';
-import { list, type Node, node, positionOf, textOf, understood, unsupported, variant } from '../syntax/tree';
+import {
+  isAbsent,
+  list,
+  type Node,
+  node,
+  positionOf,
+  textOf,
+  understood,
+  unsupported,
+  variant,
+} from '../syntax/tree';
 import { lookUp, type Names, rowOf } from './lookup';
 import { badName, sourceNamed } from './scope';
 
@@ -62,7 +72,12 @@ export function resolveFunction(syntax: Node, names: Names, resolve: Resolve): E
   });
   const controls = [...list(clauses).flatMap(clauseOperands), struct.filter].filter(Boolean);
   const ordering = list(struct.within_group).map((item) => resolve(node(item).expr, names));
-  const isPlain = !duplicates && list(struct.name).length === 1 && parts.every((part) => !part.name);
+  const isPlain =
+    !duplicates &&
+    !struct.filter &&
+    !list(clauses).some((clause) => node(clause).Having) &&
+    list(struct.name).length === 1 &&
+    parts.every((part) => !part.name);
   return call(name, args, {
     controls: [...controls.map((control) => resolve(control, names)), ...ordering],
     detail: isPlain ? '' : textOf([duplicates, parts.map((part) => part.name), list(struct.name).length]),
@@ -113,5 +128,8 @@ function resolveWindow(over: unknown, names: Names, resolve: Resolve): Window {
       list(spec.order_by).map((item) => resolve(node(item).expr, namesFor(i))),
     ),
     sliding: bounds.some((bound) => Boolean(variant(bound)[1])),
+    whole: bounds.some(Boolean)
+      ? ['Preceding', 'Following'].every((side) => bounds.some((bound) => node(bound)[side] === null))
+      : specs.every((spec) => isAbsent(spec.order_by)),
   };
 }

@@ -34,7 +34,8 @@ export function unnest(
   const offset = offsetName ? [budget.column(offsetName, { kind: 'opaque', inputs: [], hidden: false })] : [];
   const columns = [...new Set([value, ...fields, ...offset])];
   const discover = fieldNames ? undefined : discoverInto(columns, field);
-  const keys = offsetName ? [offset] : [];
+  const isSeries = callTo(array, 'GENERATE_ARRAY', 'GENERATE_DATE_ARRAY', 'GENERATE_TIMESTAMP_ARRAY');
+  const keys = [...(isSeries ? [[value]] : []), ...(offsetName ? [offset] : [])];
   return {
     path: alias ? [alias] : [],
     relation: { kind: 'elements', construct: 'UNNEST', inputs: [array], keys, columns, discover, position },
@@ -45,10 +46,10 @@ export function unnest(
 
 export function tableFunction(name: unknown, args: unknown, names: Names): Relation {
   const position = positionOf(name);
-  if (names.context.dialect !== 'snowflake' || functionName(name, names) !== 'FLATTEN') {
-    return opaque('table function', [], position, argumentValues(args, names));
-  }
+  const construct = names.context.dialect === 'snowflake' ? functionName(name, names) : undefined;
   const values = argumentValues(args, names);
+  if (construct !== 'FLATTEN' && construct !== 'SPLIT_TO_TABLE')
+    return opaque('table function', [], position, values);
   const given = new Map(
     list(args).map((arg, i) => [argumentParts(arg).name ?? FLATTEN_PARAMETERS[i], values[i]]),
   );
@@ -59,6 +60,10 @@ export function tableFunction(name: unknown, args: unknown, names: Names): Relat
       hidden: false,
     });
   const [key, path, index] = [column('KEY'), column('PATH'), column('INDEX')];
+  if (construct === 'SPLIT_TO_TABLE') {
+    const columns = [column('SEQ'), index, column('VALUE')];
+    return { kind: 'elements', construct, inputs: values, keys: [[index]], columns, position };
+  }
   const setting = (parameter: string, otherwise: string): string | undefined => {
     const value = given.get(parameter);
     if (!value) return otherwise;
@@ -70,7 +75,7 @@ export function tableFunction(name: unknown, args: unknown, names: Names): Relat
   const topLevelKey = isArray ? [index] : setting('MODE', 'BOTH') === 'OBJECT' ? [key] : [key, index];
   const keys = setting('RECURSIVE', 'FALSE') === 'FALSE' ? [topLevelKey, [path]] : [[path]];
   const columns = [column('SEQ'), key, path, index, column('VALUE'), column('THIS')];
-  return { kind: 'elements', construct: 'FLATTEN', inputs: values, keys, columns, position };
+  return { kind: 'elements', construct, inputs: values, keys, columns, position };
 }
 
 function argumentValues(args: unknown, names: Names): Expression[] {

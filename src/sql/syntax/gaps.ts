@@ -7,11 +7,26 @@ interface Rewrite {
 
 const blank = (text: string): string => text.replace(/./g, ' ');
 
+const ARGUMENTS = String.raw`\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)`;
+const MOMENT = String.raw`(?:TIMESTAMP\s+(?=_))?[@\w]+(?:\s*${ARGUMENTS})?(?:\s*-\s*INTERVAL\s+\w+\s+\w+)?`;
+const TIME_TRAVEL = new RegExp(String.raw`\bFOR\s+SYSTEM[_ ]TIME\s+AS\s+OF\s+${MOMENT}`, 'gi');
+
 /** Valid SQL that the parser refuses or misreads, and an equivalent that it reads. Lines never move. */
 const REWRITES: Partial<Record<ParserDialect, readonly Rewrite[]>> = {
-  // A hint on join order.
-  snowflake: [{ pattern: /\bDIRECTED(?=\s+JOIN\b)/gi, replace: blank }],
+  snowflake: [
+    // A hint on join order.
+    { pattern: /\bDIRECTED(?=\s+JOIN\b)/gi, replace: blank },
+    // The end that NTH_VALUE counts from.
+    {
+      pattern: /\bFROM\s+(?:FIRST|LAST)(?=\s+(?:(?:IGNORE|RESPECT)\s+NULLS\s+)?OVER\s*\()/gi,
+      replace: blank,
+    },
+    // A whole row as an object.
+    { pattern: /\{ *(?:\w+\.)?\* *\}/g, replace: (text) => `OBJECT_CONSTRUCT(${text.slice(1, -1)})` },
+  ],
   bigquery: [
+    // Time travel, which the parser refuses after an alias. It changes neither keys nor columns.
+    { pattern: TIME_TRAVEL, replace: blank },
     // The type of an array literal, which the parser takes for two comparisons.
     { pattern: /\bARRAY\s*<[\w\s,<>()]{1,2000}>(?=\s*\[)/gi, replace: blank },
     // An unquoted project with a part such as `-4f2a`.
