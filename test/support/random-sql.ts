@@ -128,7 +128,7 @@ function randomSelect(roll: Dice, depth: number, ctes: string[]): string {
       ? ` QUALIFY ${window()} ${pick(['= 1', '= 1', '<= 1', '< 2', '<= 2', '>= 1', '= 2'])}`
       : '';
   if (windows && chance(10)) values[2] = window();
-  else if (windows && chance(10))
+  else if (windows && chance(12))
     values[2] = `MAX(${values[2]}) OVER (PARTITION BY ${values[0]}${pick(['', ` ORDER BY ${values[1]}`])})`;
   const items = values.map((item, index) => `${item} AS ${'abc'[index]}`).join(', ');
   const limit = chance(4) ? ` LIMIT ${1 + below(2)}` : '';

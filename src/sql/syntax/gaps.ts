@@ -9,7 +9,11 @@ const blank = (text: string): string => text.replace(/./g, ' ');
 
 const ARGUMENTS = String.raw`\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)`;
 const MOMENT = String.raw`(?:TIMESTAMP\s+(?=_))?[@\w]+(?:\s*${ARGUMENTS})?(?:\s*-\s*INTERVAL\s+\w+\s+\w+)?`;
-const TIME_TRAVEL = new RegExp(String.raw`\bFOR\s+SYSTEM[_ ]TIME\s+AS\s+OF\s+${MOMENT}`, 'gi');
+/** Matches only where the expression is sure to have ended. */
+const TIME_TRAVEL = new RegExp(
+  String.raw`\bFOR\s+SYSTEM[_ ]TIME\s+AS\s+OF\s+${MOMENT}(?!\w|\s*[-+(._])`,
+  'gi',
+);
 
 /** Valid SQL that the parser refuses or misreads, and an equivalent that it reads. Lines never move. */
 const REWRITES: Partial<Record<ParserDialect, readonly Rewrite[]>> = {
@@ -27,6 +31,9 @@ const REWRITES: Partial<Record<ParserDialect, readonly Rewrite[]>> = {
   bigquery: [
     // Time travel, which the parser refuses after an alias. It changes neither keys nor columns.
     { pattern: TIME_TRAVEL, replace: blank },
+    // Bit shifts. No valid query concatenates integers, so these equal no other expression.
+    { pattern: /<</g, replace: () => '||' },
+    { pattern: />>(?=\s*\d)/g, replace: () => '||~' },
     // The type of an array literal, which the parser takes for two comparisons.
     { pattern: /\bARRAY\s*<[\w\s,<>()]{1,2000}>(?=\s*\[)/gi, replace: blank },
     // An unquoted project with a part such as `-4f2a`.
