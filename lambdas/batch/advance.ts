@@ -33,7 +33,7 @@ export async function startRepairs(batch: Batch): Promise<void> {
     if ((replication.isNew && !isUrgent(repair)) || !mayStartNow(repair, phase, settings, Date.now()))
       continue;
     if (!(await batch.mayGoOn(START_UNTIL_SECONDS))) return;
-    await batch.attempt(repair.table, () => start(batch, replication, repair));
+    await batch.attempt(repair.table, () => start(batch, replication, repair, phase));
   }
 }
 

@@ -120,3 +120,23 @@ it('acks no hint that it could not store', async () => {
   await ticks(night.sandbox, 2);
   expect(night.states('orders')).toEqual(['waiting']);
 });
+
+it('starts nothing if the window closes while it looks at the rows', async () => {
+  const night = await begin({ windowMinutes: 20 });
+  const { sandbox } = night;
+  await night.create('orders');
+  await sandbox.advanceTo(at('23:16'));
+  await night.damage('orders');
+  await sandbox.advanceTo(new Date(at('23:20').getTime() - 1000));
+  // The first look is for the decision, and the second for the start.
+  sandbox.faults.onRequest({
+    principal: BATCH,
+    path: '/rowAccessPolicies',
+    skip: 1,
+    times: 1,
+    delayMs: 1100,
+  });
+  sandbox.faults.fire('batch');
+  await sandbox.settle();
+  expect([night.states('orders'), night.source.backfills]).toEqual([['waiting'], []]);
+});
