@@ -1,5 +1,5 @@
 import type { AuditEvent } from '../../src/rules/audit-event';
-import { type Sighting, type TableMemory, timeOf } from '../../src/rules/memory';
+import { type RememberedTag, type Sighting, type TableMemory, timeOf } from '../../src/rules/memory';
 import { isWatched } from '../../src/rules/scope';
 import { tableId, type TableRef } from '../../src/rules/table';
 import { isView } from '../../src/rules/tag-plan';
@@ -27,7 +27,7 @@ export async function followRename(
   if (table && !displaced) return;
 
   const memories = await context.memories.list(old);
-  const sighting = sightingBefore(event, memory);
+  const sighting = sightingBefore(event, memory?.tags ?? []);
   for await (const listed of context.bigquery.tables(old)) {
     const ref = { project: old.project, dataset: old.dataset, table: listed.table };
     if (ref.table === old.table || isView(listed) || !isWatched(context.settings, ref)) continue;
@@ -45,21 +45,25 @@ export async function followRename(
 
 /**
  * A rename may instead be logged as the creation of a table that is older than its entry.
- * This finds the tags that it had under its former name.
+ * This finds the tags that it had under its former names.
  */
 export async function traceRename(
-  { memories }: Context,
+  { memories, planner }: Context,
   event: AuditEvent,
   ref: TableRef,
 ): Promise<Sighting | undefined> {
   const { kind, reason, createdAt = Infinity } = event.change ?? {};
   if (kind !== 'tableCreation' || reason !== 'QUERY' || event.time - createdAt < MIN_AGE_MS) return undefined;
+  const tags: RememberedTag[] = [];
   for (const { name, metadata } of (await memories.list(ref)).values()) {
     const tables = [metadata?.createdAt, ...(metadata?.predecessors?.split(',') ?? [])];
     if (name === memories.nameOf(ref) || !tables.includes(String(createdAt))) continue;
-    return sightingBefore(event, (await memories.readListed(name))?.value);
+    tags.push(...((await memories.readListed(name))?.value.tags ?? []));
   }
-  return undefined;
+  // The last one for a column counts: a foreign tag before ours, and then the latest.
+  const isForeign = ({ tag }: RememberedTag): number => Number(!planner?.catalog.classOf(tag));
+  tags.sort((a, b) => isForeign(a) - isForeign(b) || a.since - b.since);
+  return tags.length > 0 ? sightingBefore(event, tags) : undefined;
 }
 
 function hasKnown(memory: TableMemory | undefined, createdAt: number | undefined): boolean {
@@ -67,9 +71,9 @@ function hasKnown(memory: TableMemory | undefined, createdAt: number | undefined
 }
 
 /** Tags that people set later belong to the name's next table. */
-function sightingBefore({ time }: AuditEvent, memory: TableMemory | undefined): Sighting {
-  const tags = memory?.tags.filter(({ since, setByUs }) => since <= time || setByUs);
-  return { time, tags: new Map(tags?.map(({ column, tag }) => [column, tag])) };
+function sightingBefore({ time }: AuditEvent, remembered: readonly RememberedTag[]): Sighting {
+  const tags = remembered.filter(({ since, setByUs }) => since <= time || setByUs);
+  return { time, tags: new Map(tags.map(({ column, tag }) => [column, tag])) };
 }
 
 async function moveLineage({ lineage }: Context, old: TableRef, renamed: TableRef): Promise<void> {

@@ -44,3 +44,15 @@ test("a tag given while the memory cannot be read gives way to the foreign one, 
   await s.sandbox.settle();
   expect(await s.tags('mart.cases')).toEqual({ email: 'phone', phone: 'phone' });
 });
+
+test('a table that is renamed twice keeps the tag that it got in between', async () => {
+  const s = await stewarded({ renameLogsBothTables: true });
+  const later = FOREIGN_TAG.replace(/1$/, '2');
+  await s.sql('ALTER TABLE mart.cases RENAME TO second');
+  await s.sandbox.settle();
+  await s.setTag('mart.second', 'email', later);
+  await advanceBy(s.sandbox, MINUTE);
+  await s.sql('ALTER TABLE mart.second RENAME TO third');
+  await s.sandbox.settle();
+  expect(await s.tags('mart.third')).toEqual({ email: later });
+});
