@@ -40,7 +40,7 @@ export function followBackfill(
   }
   if (!job || job.lastStartTime === phase.previousStart) {
     if (elapsed < START_GRACE_MS) return undefined;
-    return tryAgain(repair, 'The request for a backfill did not reach Datastream.', limits, now);
+    return askAgain(repair, limits, now);
   }
   if (job.state === 'COMPLETED') {
     const checkAt = timestamp((Date.parse(job.lastEndTime ?? '') || now) + settlingMs);
@@ -60,6 +60,18 @@ export function followBackfill(
 
 export function retryLater(repair: TableRepair, cause: string, limits: Limits, now: number): Move {
   return tryAgain(repair, cause, limits, now + RETRY_DELAY_MS);
+}
+
+/** A request that went nowhere has cost the source nothing, so it is no reason to leave a rebuilt table empty. */
+function askAgain(repair: TableRepair, limits: Limits, now: number): Move {
+  const cause = 'The request for a backfill did not reach Datastream.';
+  const { attempts, backup } = repair.job;
+  if (backup === undefined || attempts < limits.maxAttempts) return tryAgain(repair, cause, limits, now);
+  return {
+    to: { state: 'waiting' },
+    warning: attempts === limits.maxAttempts ? 'unreached' : undefined,
+    reason: `${cause} The rebuilt table lacks its old rows, which are in ${backup}, so each run asks again.`,
+  };
 }
 
 function tryAgain(repair: TableRepair, cause: string, { maxAttempts }: Limits, notBefore: number): Move {

@@ -46,3 +46,15 @@ it("fails after the last attempt, with the error's code and not its message", ()
   expect(move.reason).toContain('BAD_ROW');
   expect(move.reason).not.toContain('kim@');
 });
+
+it('keeps asking for the backfill of a rebuilt table when requests go nowhere, and warns once', () => {
+  const context = { limits: SETTINGS.limits, settlingMs: 0, now: NIGHT + 15 * 60_000 };
+  const moves = [3, 4].map((attempts) =>
+    followBackfill(repairIn(phase, { attempts, backup: 'orders_backup' }), phase, undefined, context),
+  );
+  expect(moves.map(({ to, warning }) => [to.state, warning])).toEqual([
+    ['waiting', 'unreached'],
+    ['waiting', undefined],
+  ]);
+  expect(follow(undefined, 15, 3).to.state).toBe('failed');
+});
