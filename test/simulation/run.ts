@@ -1,5 +1,4 @@
-/** `npm run simulate -- 0-999` plays a range of seeds. One seed, or `--story SEED`, also prints what it went through. */
-import { parseArgs } from 'node:util';
+/** `npm run simulate -- 0-999` plays a range of seeds. It prints the story of a seed that fails, or that plays alone. */
 import type { World } from './seed';
 import { weekOf } from './setting';
 import { playWeek } from './week';
@@ -17,25 +16,18 @@ function printStory({ story, sandbox, setting }: World, seed: number) {
 }
 
 async function main() {
-  const { values, positionals } = parseArgs({
-    allowPositionals: true,
-    options: { story: { type: 'string', multiple: true } },
-  });
-  const [, first, last = first] = (/^(\d+)(?:-(\d+))?$/.exec(positionals.join(' ')) ?? []).map(
-    (part) => part && Number(part),
-  );
-  if (typeof first !== 'number' || typeof last !== 'number' || last < first) {
-    throw new Error('Give a seed or a range of seeds, such as 17 or 0-999');
-  }
+  const range = /^(\d+)(?:-(\d+))?$/.exec(process.argv.slice(2).join(' '));
+  const [first, last] = [Number(range?.[1]), Number(range?.[2] ?? range?.[1])];
+  if (!(first <= last)) throw new Error('Give a seed or a range of seeds, such as 17 or 0-999');
   const seeds = Array.from({ length: last - first + 1 }, (_, index) => first + index);
-  const stories = first === last ? seeds : (values.story ?? []).map(Number);
 
   const tally: Record<string, number> = {};
   let violations = 0;
   for (const week of new Set(seeds.map(weekOf))) {
     const [own, began] = [seeds.filter((seed) => weekOf(seed) === week), performance.now()];
     const world = await playWeek(own);
-    for (const seed of own.filter((each) => stories.includes(each))) printStory(world, seed);
+    const failed = own.filter((seed) => world.violations.some((violation) => violation.seed === seed));
+    for (const seed of first === last ? own : failed) printStory(world, seed);
     const seconds = Math.round((performance.now() - began) / 1000);
     console.log(`Seeds ${own[0]}-${own.at(-1)}: ${world.violations.length} violations, ${seconds} s`);
     for (const { seed = 'all', invariant, detail } of world.violations)
