@@ -1,6 +1,5 @@
 import type { IConstruct } from 'constructs';
-import { mapParts } from '../constructs/support/stand-ins';
-import { escapeText, isToken } from '../constructs/support/tokens';
+import { escapeText, isToken, mapParts } from '../constructs/support/tokens';
 import { checkListed, ValidationError } from '../constructs/support/validation';
 import { displayKey, quoteName } from './plan/model';
 

@@ -1,6 +1,6 @@
 import { GoogleProvider } from '@cdktf/provider-google/lib/provider';
 import { readFileSync } from 'node:fs';
-import { type App, TerraformStack, TerraformVariable, Testing } from 'cdktf';
+import { type TerraformStack, TerraformVariable, Testing } from 'cdktf';
 import {
   IncrementalTable,
   type IncrementalTableProps,
@@ -9,6 +9,7 @@ import {
 } from 'cdktf-warehouse-guardrails';
 import { leavesOf } from '../../src/rules/table';
 import { runScript } from '../support/run-script';
+import { newStack } from '../support/sandbox';
 import { PROJECT, startWarehouse } from '../support/warehouse';
 
 const string = (name: string) => ({ name, type: 'STRING' });
@@ -22,11 +23,6 @@ const PROPS: IncrementalTableProps = {
   query: 'SELECT shop, COUNT(*) AS n FROM ods.orders GROUP BY shop;',
 };
 
-function newStack(app: App = Testing.app(), id = 'test') {
-  const stack = new TerraformStack(app, id);
-  new GoogleProvider(stack, 'google');
-  return stack;
-}
 const add = (stack: TerraformStack, props: Partial<IncrementalTableProps> = {}, id = 'it') =>
   new IncrementalTable(stack, id, { ...PROPS, ...props });
 const resourcesOf = (stack: TerraformStack) =>
@@ -334,8 +330,8 @@ describe('personal data', () => {
 
   test('is tagged and granted from another stack, without a cycle', () => {
     const app = Testing.app();
-    const home = newStack(app, 'home');
-    const stack = newStack(app);
+    const home = newStack('home', app);
+    const stack = newStack('test', app);
     add(stack, { ...MEMBERS, guardrails: guard(home) });
     app.synth();
 

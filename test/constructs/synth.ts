@@ -1,15 +1,10 @@
 import { WarehouseGuardrails } from 'cdktf-warehouse-guardrails';
 import { snapshotOf } from '../../src/testing/snapshot';
-import { GoogleProvider } from '@cdktf/provider-google/lib/provider';
-import { TerraformStack, Testing } from 'cdktf';
+import { newStack, PROJECT, REGION } from '../support/sandbox';
 
-export const BASE = { project: 'acme-dw', region: 'asia-northeast3' };
+export { newStack };
 
-export function newStack(id = 'test', app = Testing.app()) {
-  const stack = new TerraformStack(app, id);
-  new GoogleProvider(stack, 'google');
-  return stack;
-}
+export const BASE = { project: PROJECT, region: REGION };
 
 export function guardrails(props = {}, stack = newStack(), id = 'guardrails') {
   return new WarehouseGuardrails(stack, id, {

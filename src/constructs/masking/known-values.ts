@@ -1,7 +1,7 @@
 import { TerraformResource, TerraformStack } from 'cdktf';
 import type { IConstruct } from 'constructs';
 import { shortHash } from '../support/naming';
-import { expressionOf, STRING_TOKEN } from '../support/tokens';
+import { expressionOf, mapParts } from '../support/tokens';
 
 const DATASET_REFERENCE =
   /^\$\{(?:(.+):)?google_bigquery_dataset\.([\w-]+)\.(dataset_id|project|location)\}$/;
@@ -25,10 +25,7 @@ export class KnownValues {
   /** Any other token becomes a word that is the same wherever its expression is. */
   of(scope: IConstruct, text: string): string {
     if (!text.includes('{')) return text;
-    return text
-      .split(STRING_TOKEN)
-      .map((part, index) => (index % 2 === 0 ? part : this.ofToken(scope, part)))
-      .join('');
+    return mapParts(text, { token: (token) => this.ofToken(scope, token) });
   }
 
   private ofToken(scope: IConstruct, token: string): string {

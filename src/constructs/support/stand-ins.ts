@@ -1,20 +1,6 @@
 import type { IConstruct } from 'constructs';
 import { shortHash } from './naming';
-import { expressionOf, STRING_TOKEN } from './tokens';
-
-/** Rewrites the tokens of a string, and the text between them. */
-export function mapParts(
-  value: string,
-  {
-    text = (part) => part,
-    token = (part) => part,
-  }: Partial<Record<'text' | 'token', (part: string) => string>>,
-): string {
-  return value
-    .split(STRING_TOKEN)
-    .map((part, index) => (index % 2 === 0 ? text(part) : token(part)))
-    .join('');
-}
+import { expressionOf, mapParts } from './tokens';
 
 /**
  * Lets SQL that holds tokens be parsed: each token becomes a plain upper-case name, the same one wherever the

@@ -11,7 +11,21 @@ import {
 } from 'cdktf';
 import type { IConstruct } from 'constructs';
 
-export const STRING_TOKEN = /(\$\{TfToken\[[^\]]+\]\})/;
+const STRING_TOKEN = /(\$\{TfToken\[[^\]]+\]\})/;
+
+/** Rewrites the tokens of a string, and the text between them. */
+export function mapParts(
+  value: string,
+  {
+    text = (part) => part,
+    token = (part) => part,
+  }: Partial<Record<'text' | 'token', (part: string) => string>>,
+): string {
+  return value
+    .split(STRING_TOKEN)
+    .map((part, index) => (index % 2 === 0 ? text(part) : token(part)))
+    .join('');
+}
 
 /** Whether an element stands for a whole list that is known only at deploy time. */
 export function isListToken(element: string): boolean {
@@ -100,8 +114,5 @@ export function escapeDocument(value: unknown): unknown {
 /** Puts a plain word in place of each token, so that the text around tokens can be parsed and checked. */
 export function withoutTokens(text: string): string {
   if (!text.includes('{')) return text;
-  return text
-    .split(STRING_TOKEN)
-    .map((part, index) => (index % 2 === 0 ? part : part.replace(/\W/g, '').toLowerCase()))
-    .join('');
+  return mapParts(text, { token: (token) => token.replace(/\W/g, '').toLowerCase() });
 }
