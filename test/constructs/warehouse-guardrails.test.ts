@@ -69,6 +69,7 @@ describe('the stream identity', () => {
     expect(all('logging_folder_sink')).toMatchObject([{ folder: '2', include_children: true }]);
     expect(all('logging_project_sink')).toEqual([]);
     expect(all('folder_iam_member')).toMatchObject([{ folder: 'folders/2' }, { folder: 'folders/2' }]);
+    expect(all('organization_iam_custom_role')[0].permissions).toContain('resourcemanager.projects.get');
   });
 });
 

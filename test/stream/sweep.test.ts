@@ -131,6 +131,19 @@ describe('the sweep', () => {
     expect(s.alerts).toMatchObject([{ table: 'acme-dw.mart.t000' }]);
   });
 
+  it('goes on past a dataset that it may not list, and keeps the memory of its tables', async () => {
+    const s = await deploy({ datasets: ['_*'] });
+    for (const dataset of ['_closed', '_open']) await s.createDataset(dataset);
+    await s.create('_closed.members', strings('email'));
+    await s.sandbox.settle();
+    await createUnnoticed(s, ['_open.members']);
+    s.sandbox.faults.onRequest({ principal: TAGGER, path: '/_closed/tables', status: 403 });
+    const calls = await s.callsDuring(() => s.sweep());
+    expect(await s.tags('_open.members')).toEqual({ email: 'email' });
+    expect(s.alerts).toMatchObject([{ rule: 'sweep-inventory', table: 'acme-dw._closed' }]);
+    expect(calls.storage).not.toContain('PATCH 200');
+  });
+
   it('reports an open table once a day, not once an hour', async () => {
     const s = await deploy({ masking: { ...ENFORCING, mode: 'report' } });
     await createUnnoticed(s, ['mart.members']);

@@ -55,6 +55,7 @@ export function inBatches(datasets: readonly ListedDataset[]): ListedDataset[][]
 export async function* inventory(
   context: Context,
   batch: readonly ListedDataset[],
+  onUnlisted: (dataset: ListedDataset, error: unknown) => void,
 ): AsyncGenerator<InventoryTable> {
   const [first] = batch;
   let reached = '';
@@ -71,7 +72,8 @@ export async function* inventory(
     }
   }
   for (const dataset of batch) {
-    for (const table of await list(context, dataset)) if (table.position > reached) yield table;
+    const tables = await list(context, dataset).catch((error: unknown) => onUnlisted(dataset, error));
+    for (const table of tables ?? []) if (table.position > reached) yield table;
   }
 }
 

@@ -27,6 +27,8 @@ export class ProjectSweep {
   /** Listed before the tables are. Each table takes its own out, which leaves those of deleted tables. */
   private unclaimed = new Map<string, ListedObject>();
   private unclaimedEdges = new Map<string, ListedObject>();
+  /** Covered by an earlier run, or closed to us: nothing is known of their tables. */
+  private readonly unlisted = new Set<ListedDataset>();
   private readonly errors = new Map<string, number>();
   private readonly limit = pLimit(VISITS_AT_ONCE);
   private readonly resumeAfter: string;
@@ -53,12 +55,14 @@ export class ProjectSweep {
     const watched = datasets.filter(
       (dataset) => isWatched(context.settings, dataset) && !isCanary(context, dataset),
     );
-    const done = new Set(watched.filter((dataset) => positionOf(dataset, '\u{10FFFF}') < this.resumeAfter));
-    for (const batch of inBatches(watched.filter((dataset) => !done.has(dataset)))) {
+    for (const dataset of watched) {
+      if (positionOf(dataset, '\u{10FFFF}') < this.resumeAfter) this.unlisted.add(dataset);
+    }
+    for (const batch of inBatches(watched.filter((dataset) => !this.unlisted.has(dataset)))) {
       const stop = await this.sweepBatch(batch);
       if (stop) return stop;
     }
-    await this.expireUnclaimed(done);
+    await this.expireUnclaimed();
     return undefined;
   }
 
@@ -66,8 +70,16 @@ export class ProjectSweep {
     const { context, progress } = this;
     let visits: Promise<void>[] = [];
     let inStep = 0;
+    let position = '';
+    const endStep = async (): Promise<Stop | undefined> => {
+      await Promise.all([...visits, yieldToEvents()]);
+      [visits, inStep] = [[], 0];
+      await progress.reach(position);
+      if (await context.pause.current()) return 'paused';
+      return Date.now() > this.deadline ? 'out-of-time' : undefined;
+    };
     try {
-      for await (const table of inventory(context, batch)) {
+      for await (const table of inventory(context, batch, (dataset, error) => this.skip(dataset, error))) {
         const name = context.memories.nameOf(table.ref);
         const memory = this.unclaimed.get(name);
         this.unclaimed.delete(name);
@@ -75,20 +87,29 @@ export class ProjectSweep {
         if (table.position <= this.resumeAfter || !isWatched(context.settings, table.ref)) continue;
 
         progress.current.tables++;
-        const why = needsVisit(context.planner, table, memory, this.mark);
+        const why = needsVisit(context, table, memory, this.mark);
         if (why) visits.push(this.limit(() => this.visit(table.ref, why)));
-        if (++inStep % TABLES_PER_STEP !== 0) continue;
-
-        await Promise.all([...visits, yieldToEvents()]);
-        visits = [];
-        await progress.reach(table.position);
-        if (await context.pause.current()) return 'paused';
-        if (Date.now() > this.deadline) return 'out-of-time';
+        position = table.position;
+        const stop = ++inStep === TABLES_PER_STEP && (await endStep());
+        if (stop) return stop;
       }
+      // Small batches end a step too, or a sweep of many would never store its place.
+      return inStep > 0 ? await endStep() : undefined;
     } finally {
       await Promise.all(visits);
     }
-    return undefined;
+  }
+
+  /** One dataset that we cannot list must not keep the others open. */
+  private skip(dataset: ListedDataset, error: unknown): void {
+    this.unlisted.add(dataset);
+    this.progress.current.errors++;
+    this.context.record({
+      rule: 'sweep-inventory',
+      outcome: isFailure(error, 'transient') ? 'retrying' : 'error',
+      table: `${dataset.project}.${dataset.dataset}`,
+      reason: messageOf(error),
+    });
   }
 
   private async visit(ref: TableRef, why: Trigger): Promise<void> {
@@ -109,11 +130,10 @@ export class ProjectSweep {
     }
   }
 
-  /** Datasets that an earlier run covered were not listed by this one, so nothing is known of their tables. */
-  private async expireUnclaimed(unlisted: ReadonlySet<ListedDataset>): Promise<void> {
+  private async expireUnclaimed(): Promise<void> {
     const { state, memories, lineage } = this.context;
     const spared = new Set(
-      [...unlisted].flatMap((dataset) => [memories.prefixOf(dataset), lineage?.edges.prefixOf(dataset)]),
+      [...this.unlisted].flatMap((dataset) => [memories.prefixOf(dataset), lineage?.edges.prefixOf(dataset)]),
     );
     const gone = [...this.unclaimed.values(), ...this.unclaimedEdges.values()].filter(
       ({ name, customTime }) => !customTime && !spared.has(name.slice(0, name.lastIndexOf('/') + 1)),

@@ -55,6 +55,8 @@ export class WarehouseAccess extends Construct {
       'bigquery.routines.list',
       'bigquery.tables.get',
       'bigquery.tables.list',
+      // For the sweep to find the projects that a wildcard stands for.
+      ...(watched.scope ? ['resourcemanager.projects.get'] : []),
     ];
     role('Reader', 'reader', 'read metadata', metadata, watched);
     role('Sweeper', 'sweeper', 'query INFORMATION_SCHEMA', ['bigquery.jobs.create'], only([project]));

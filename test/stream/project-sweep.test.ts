@@ -1,0 +1,20 @@
+import { ProjectSweep } from '../../lambdas/stream/sweep/project-sweep';
+
+jest.mock('../../lambdas/stream/protect');
+
+it('stores its place and hands over when time is up, though a batch has only one table', async () => {
+  const context = {
+    settings: { project: 'p', datasets: ['*'], exclude: [] },
+    memories: { list: () => new Map(), nameOf: () => '' },
+    pause: { current: () => undefined },
+    bigquery: {
+      datasets: () => [{ project: 'p', dataset: '_hidden', location: 'US' }],
+      tables: () => [{ table: 't' }],
+    },
+  };
+  const progress = { current: { cursor: '', tables: 0, visited: 0 }, reach: jest.fn() };
+  const pastDeadline = 0;
+  const sweep = new ProjectSweep(context as never, 'p', progress as never, pastDeadline);
+  expect(await sweep.run()).toBe('out-of-time');
+  expect(progress.reach.mock.calls).toEqual([[expect.stringMatching(/_hidden\tt$/)]]);
+});
