@@ -20,7 +20,7 @@ export async function followRename(
   old: TableRef,
   { table, memory }: Outcome,
 ): Promise<void> {
-  const { kind, reason, createdAt } = event.change ?? {};
+  const { kind, reason, createdAt = table ? undefined : memory?.createdAt } = event.change ?? {};
   if (kind !== 'tableChange' || reason !== 'QUERY') return;
   // The memory may have passed to the name's next table already, since entries come in any order.
   const displaced = timeOf(table?.creationTime) !== createdAt && hasKnown(memory, createdAt);

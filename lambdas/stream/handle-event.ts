@@ -1,4 +1,4 @@
-import type { AuditEvent, ResourceChange } from '../../src/rules/audit-event';
+import { type AuditEvent, isBirthOf, type ResourceChange } from '../../src/rules/audit-event';
 import { foldName } from '../../src/rules/glob';
 import type { Decision } from '../../src/rules/records';
 import { isWatched } from '../../src/rules/scope';
@@ -32,7 +32,8 @@ export async function handleEvent(context: Context, event: AuditEvent): Promise<
   const { target, kind } = change;
   const isWrite = 'table' in target && (kind === 'tableCreation' || kind === 'tableChange');
   const reportRisks = async (): Promise<void> => {
-    const decisions = await risks(context, event, change);
+    const risks = [context.watch?.publicAccess(event, change), await removal(context, event, change)];
+    const decisions = risks.filter((decision) => decision !== undefined);
     decisions.forEach(record);
     if (!isWrite && decisions.length === 0)
       record({ rule: 'event', outcome: 'ignored', reason: `this ${kind} is harmless` });
@@ -55,7 +56,9 @@ function whyIgnored(
   if (!isCanaryTable && !isWatched(settings, change.target))
     return { rule: 'scope', reason: 'it is not watched' };
   if (failed) return { rule: 'event', reason: 'the change was refused' };
-  const isEcho = change.kind === 'tableChange' && foldName(actor ?? '') === foldName(settings.identity);
+  // An account that the user brought may run jobs too, and a patch is no job.
+  const isEcho =
+    change.kind === 'tableChange' && !change.job && foldName(actor ?? '') === foldName(settings.identity);
   return isEcho ? { rule: 'echo', reason: 'this is our own patch' } : undefined;
 }
 
@@ -67,24 +70,23 @@ async function handleWrite(
 ): Promise<void> {
   const sighting = { time: event.time, tags: change.tags };
   const outcome = await protect(context, ref, { event, origin: originOf(event), sighting });
+  if (change.replaced === undefined && isBirthOf(event, outcome.table)) {
+    const replacement = await removal(context, event, { ...change, replaced: true });
+    if (replacement) context.record({ ...originOf(event), ...replacement });
+  }
   await followRename(context, event, ref, outcome);
   const former = await traceRename(context, event, ref);
   if (former) await protect(context, ref, { origin: originOf(event), sighting: former, quiet: true });
   if (isCanary(context, ref)) await receiveCanary(context, ref, outcome);
 }
 
-async function risks(
+async function removal(
   { watch, datasets }: Context,
   event: AuditEvent,
   change: ResourceChange,
-): Promise<Decision[]> {
-  const timeTravelHours = async (): Promise<number | undefined> => {
+): Promise<Decision | undefined> {
+  return watch?.removal(event, change, async () => {
     const dataset = await datasets.get(change.target);
     return dataset && Number(dataset.maxTimeTravelHours ?? DEFAULT_TIME_TRAVEL_HOURS);
-  };
-  const decisions = [
-    watch?.publicAccess(event, change),
-    await watch?.removal(event, change, timeTravelHours),
-  ];
-  return decisions.filter((decision) => decision !== undefined);
+  });
 }

@@ -6,14 +6,16 @@ import { isView } from '../../src/rules/tag-plan';
 import type { Context } from './context';
 import { recordLineage } from './lineage/record-lineage';
 import { type Outcome, reconcile, type Trigger } from './reconcile';
+import { Recorder } from './recorder';
 
 /**
  * The one path that events, tasks, replays and the sweep all take. Names, the registry and the memory
  * go first. Lineage comes after, outside the table's turn, so that it never holds up a later event.
  */
 export async function protect(context: Context, ref: TableRef, trigger: Trigger): Promise<Outcome> {
+  const recorder = new Recorder(context, ref, trigger);
   const inTurn = (how: Trigger): Promise<Outcome> =>
-    context.turns.run(tableId(ref), () => reconcile(context, ref, how));
+    context.turns.run(tableId(ref), () => reconcile(context, ref, how, recorder));
   const outcome = await inTurn(trigger);
 
   const { lineage, planner } = context;
@@ -31,6 +33,6 @@ export async function protect(context: Context, ref: TableRef, trigger: Trigger)
   const hasHeir = leavesOf(table.schema?.fields).some(
     ({ path, tag }) => !tag && inherited.has(foldName(path)),
   );
-  if (hasHeir) await inTurn({ ...trigger, inherited, quiet: true });
+  if (hasHeir) await inTurn({ ...trigger, inherited });
   return outcome;
 }

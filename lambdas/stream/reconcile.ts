@@ -1,8 +1,7 @@
 import { isFailure } from '../../src/clients/api-error';
 import { backoff } from '../../src/clients/retry';
-import { ABSENT } from '../../src/clients/state-store';
+import { ABSENT, type Stored } from '../../src/clients/state-store';
 import type { AuditEvent } from '../../src/rules/audit-event';
-import { foldName } from '../../src/rules/glob';
 import {
   hasLearnt,
   isWorthWriting,
@@ -17,10 +16,10 @@ import {
 import type { Sighting, TableMemory } from '../../src/rules/memory';
 import type { Decision } from '../../src/rules/records';
 import { leavesOf, tableId, type TableRef, type TableResource } from '../../src/rules/table';
-import { isSettled, isView, type KnownTag } from '../../src/rules/tag-plan';
+import { isView, type KnownTag } from '../../src/rules/tag-plan';
 import type { Context } from './context';
 import { notifyDownstream } from './lineage/downstream';
-import { Recorder } from './recorder';
+import type { Recorder } from './recorder';
 import { reportFindings } from './report-findings';
 import { Tagger } from './tagger';
 
@@ -48,8 +47,12 @@ export interface Outcome {
 const ATTEMPTS = 5;
 
 /** Reads the table and its memory, writes the difference, and starts again if either moved meanwhile. */
-export async function reconcile(context: Context, ref: TableRef, trigger: Trigger): Promise<Outcome> {
-  const recorder = new Recorder(context, ref, trigger);
+export async function reconcile(
+  context: Context,
+  ref: TableRef,
+  trigger: Trigger,
+  recorder: Recorder,
+): Promise<Outcome> {
   for (let attempt = 0; ; attempt++) {
     try {
       return await reconcileOnce(context, ref, trigger, recorder);
@@ -68,24 +71,19 @@ async function reconcileOnce(
   recorder: Recorder,
 ): Promise<Outcome> {
   const now = Date.now();
-  const [found, [stored], paused] = await Promise.all([
+  const [found, { stored, unreadable }, paused] = await Promise.all([
     context.bigquery.get(ref),
-    // Masking goes ahead without the memory. The failure is raised afterwards, and the object is left as it is.
-    Promise.allSettled([context.memories.read(ref)]),
+    readMemory(context, ref),
     context.pause.current(),
   ]);
-  const memory = stored.status === 'fulfilled' ? stored.value?.value : undefined;
+  const memory = stored?.value;
+  const mode = paused ? 'paused' : (context.planner?.modeOf(ref) ?? 'report');
 
   const remembered = recall(memory, trigger.sighting, (tag) => !!context.planner?.catalog.classOf(tag));
   const known = { remembered: knownTags(remembered, now), inherited: trigger.inherited };
   const tagger = found && new Tagger(context, ref, found, known, recorder);
-  const exempt = new Set(
-    tagger?.plan.filter(({ rule }) => rule === 'exemption').map(({ path }) => foldName(path)),
-  );
-
-  const losses = reportFindings(context, ref, { table: found, memory, exempt, now }, trigger.event, recorder);
-  const mark = restMark(context.settingsUri, now);
-  const mode = paused ? 'paused' : (context.planner?.modeOf(ref) ?? 'report');
+  const look = { ref, table: found, memory, exempt: tagger?.exempt ?? new Set<string>(), now };
+  const losses = reportFindings(context, look, trigger.event, recorder);
   if (mode === 'enforce') await tagger?.apply();
   await losses.finish();
 
@@ -93,14 +91,15 @@ async function reconcileOnce(
     recorder.nothingToDo(tagger ? 'view' : 'gone');
     return { table: tagger?.table, memory };
   }
-  const { table, plan } = tagger;
+  const { table, open } = tagger;
   const shape = shapeOf(leavesOf(table.schema?.fields));
-  const open = plan.filter((column) => !isSettled(column));
-  recorder.leftOpen(open, mode, memory?.rest === mark && memory.shape === shape);
-  if (open.length === 0) recorder.nothingToDo('unchanged');
-  if (stored.status === 'rejected') throw stored.reason;
+  const mark = restMark(context.settingsUri, now);
+  if (open.length > 0) recorder.leftOpen(open, mode, memory?.rest === mark && memory.shape === shape);
+  else recorder.nothingToDo('unchanged');
+  if (unreadable) throw unreadable;
 
   const isOpen = open.length > 0 || (trigger.looksOpen && table === found);
+  const isPending = losses.unexplained.length > 0 || (paused && isOpen);
   const next: TableMemory = {
     version: 1,
     table: tableId(ref),
@@ -108,16 +107,27 @@ async function reconcileOnce(
     createdAt: timeOf(table.creationTime),
     predecessors: predecessorsOf(table, memory),
     expiresAt: timeOf(table.expirationTime),
-    tags: rememberTags(remembered, table, { tagged: tagger.tagged, refused: tagger.refused, exempt }, now),
+    tags: rememberTags(remembered, table, tagger, now),
     findings: losses.unexplained,
     forgottenAt: memory?.forgottenAt,
     shape,
-    rest: losses.unexplained.length > 0 || (paused && isOpen) ? 'pending' : isOpen ? mark : 'settled',
+    rest: isPending ? 'pending' : isOpen ? mark : 'settled',
   };
   // Before the write: once the memory has the new tag, a second attempt would see nothing to pass on.
   if (context.lineage && hasLearnt(next, memory)) await notifyDownstream(context, context.lineage, ref);
   if (trigger.revive || isWorthWriting(next, memory)) {
-    await context.memories.write(ref, next, stored.value?.generation ?? ABSENT);
+    await context.memories.write(ref, next, stored?.generation ?? ABSENT);
   }
   return { table, memory };
+}
+
+/** Masking goes ahead without the memory. The failure is raised afterwards, and the object is left as it is. */
+function readMemory(
+  { memories }: Context,
+  ref: TableRef,
+): Promise<{ stored?: Stored<TableMemory>; unreadable?: Error }> {
+  return memories.read(ref).then(
+    (stored) => ({ stored }),
+    (unreadable: Error) => ({ unreadable }),
+  );
 }

@@ -1,18 +1,25 @@
-import { isFailure } from '../../src/clients/api-error';
+import { ApiError, isFailure } from '../../src/clients/api-error';
 import { foldName } from '../../src/rules/glob';
-import { type TableRef, type TableResource, withTags } from '../../src/rules/table';
-import { type ColumnPlan, isChange, type KnownTag, type KnownTags } from '../../src/rules/tag-plan';
+import { type Field, type TableRef, type TableResource, withTags } from '../../src/rules/table';
+import {
+  type ColumnPlan,
+  isChange,
+  isSettled,
+  type KnownTag,
+  type KnownTags,
+} from '../../src/rules/tag-plan';
+import type { Handling } from '../../src/rules/memory';
 import type { Context } from './context';
 import type { Recorder } from './recorder';
 
 /** Carries out a table's plan: in one patch, unless BigQuery refuses somebody else's tag. */
-export class Tagger {
-  /** What is left to do. */
-  plan: readonly ColumnPlan[];
-  /** Case-folded paths. */
+export class Tagger implements Handling {
   readonly tagged = new Set<string>();
-  /** Why BigQuery refused a tag, by tag. */
+  readonly exempt: ReadonlySet<string>;
   readonly refused = new Map<string, string>();
+
+  /** What is left to do. */
+  private plan: readonly ColumnPlan[];
 
   constructor(
     private readonly context: Context,
@@ -22,6 +29,14 @@ export class Tagger {
     private readonly recorder: Recorder,
   ) {
     this.plan = this.replan();
+    this.exempt = new Set(
+      this.plan.filter(({ rule }) => rule === 'exemption').map(({ path }) => foldName(path)),
+    );
+  }
+
+  /** The columns that still need something, from us or from a person. */
+  get open(): ColumnPlan[] {
+    return this.plan.filter((column) => !isSettled(column));
   }
 
   async apply(): Promise<void> {
@@ -60,11 +75,26 @@ export class Tagger {
     if (changes.length === 0) return;
     const tags = new Map(changes.map(({ path, after }) => [path, after]));
     const fields = withTags(this.table.schema?.fields ?? [], tags);
-    this.table = await this.context.bigquery.patchSchema(this.ref, this.table.etag, fields);
+    this.table = await this.send(fields);
     for (const { path, after } of changes) if (after) this.tagged.add(foldName(path));
     this.recorder.changed(changes);
     const done = new Set(changes);
     this.plan = this.plan.filter((column) => !done.has(column));
+  }
+
+  /** A refusal says something about the tags only if the table is still the one that we read. */
+  private async send(fields: readonly Field[]): Promise<TableResource> {
+    const { bigquery } = this.context;
+    try {
+      return await bigquery.patchSchema(this.ref, this.table.etag, fields);
+    } catch (error) {
+      if (
+        isFailure(error, 'invalid', 'not-found') &&
+        (await bigquery.get(this.ref))?.etag !== this.table.etag
+      )
+        throw new ApiError(412, undefined, 'The table changed or was deleted while it was being tagged');
+      throw error;
+    }
   }
 
   private replan(): readonly ColumnPlan[] {

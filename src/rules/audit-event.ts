@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { checkDocument, MalformedError } from './document';
-import { type DatasetRef, type Field, leavesOf, type TableRef } from './table';
+import { type DatasetRef, type Field, leavesOf, type TableRef, type TableResource } from './table';
 
 const Text = v.optional(v.string());
 const Policy = v.optional(
@@ -70,8 +70,11 @@ export interface ResourceChange {
   readonly reason?: string;
   /** `projects/P/jobs/J`. */
   readonly job?: string;
-  /** The table's rows were swapped for new ones, by CREATE OR REPLACE or a truncating job. */
-  readonly replaced: boolean;
+  /**
+   * The table's rows were swapped for new ones, by CREATE OR REPLACE or a truncating job.
+   * Undefined for a statement whose entry does not tell, such as one part of a split entry: see `isBirthOf`.
+   */
+  readonly replaced: boolean | undefined;
   readonly isView: boolean;
   readonly createdAt?: number;
   readonly expiresAt?: number;
@@ -129,22 +132,31 @@ function describe(
     throw new MalformedError(`The log entry is malformed: its ${kind} has no valid resourceName`);
   }
   const project = /^\d+$/.test(named) ? (projectLabel ?? named) : named;
-  const createdAt = millis(change.table?.createTime);
-  const sinceCreation = (millis(change.table?.updateTime) ?? NaN) - (createdAt ?? NaN);
-  const bornAgain = change.reason === 'QUERY' && !change.alterTableStats && sinceCreation < SAME_MOMENT_MS;
   return {
     kind,
     target: table ? { project, dataset, table } : { project, dataset },
     partition,
     reason: change.reason,
     job: change.jobName,
-    replaced: kind === 'tableChange' && !partition && (change.truncated === true || bornAgain),
+    replaced: kind === 'tableChange' && !partition && isReplacement(change),
     isView: change.table?.view !== undefined,
-    createdAt,
+    createdAt: millis(change.table?.createTime),
     expiresAt: millis(change.table?.expireTime),
     grants: grantsOf(change),
     tags: tagsOf(change.table?.schemaJson),
   };
+}
+
+function isReplacement({ truncated, reason, alterTableStats, table }: Change): boolean | undefined {
+  if (truncated) return true;
+  if (reason !== 'QUERY' || alterTableStats) return false;
+  const [created, updated] = [millis(table?.createTime), millis(table?.updateTime)];
+  return created === undefined || updated === undefined ? undefined : updated - created < SAME_MOMENT_MS;
+}
+
+/** Whether a table came to be at the moment of an event. */
+export function isBirthOf({ time }: AuditEvent, table: TableResource | undefined): boolean {
+  return Math.abs(time - Number(table?.creationTime)) < SAME_MOMENT_MS;
 }
 
 function grantsOf({ bindingDeltas, table, dataset }: Change): Grant[] {

@@ -97,6 +97,13 @@ describe('lineage', () => {
     expect(s.records({ rule: 'lineage-job' }).at(-1).reason).toContain('jobProjects');
   });
 
+  it('reports a column once, though an inherited tag makes it look twice', async () => {
+    const s = await withMembers({ mode: 'report' });
+    await tagsAfter(s, 'CREATE TABLE mart.x AS SELECT email AS c1, phone FROM ods_shop.members', 'mart.x');
+    const reported = s.records({ table: 'acme-dw.mart.x', outcome: 'would-tag' });
+    expect(reported.map(({ column }) => column)).toEqual(['phone', 'c1']);
+  });
+
   it('reports what it would tag in report mode', async () => {
     const s = await withMembers({ mode: 'report' });
     expect(

@@ -101,6 +101,16 @@ describe('the stream function', () => {
     expect(s.records({ outcome: 'untagged' })).toMatchObject([{ rule: 'exemption', column: 'phone' }]);
   });
 
+  it('masks a table that a job of its own account replaced, which is no echo', async () => {
+    const s = await deploy();
+    await s.unnoticed(() => s.create('mart.members', strings('email')));
+    const tableChange = { reason: 'QUERY', jobName: 'projects/acme-dw/jobs/j1' };
+    const actor = 'test-stream-run@acme-dw.iam.gserviceaccount.com';
+    await s.sandbox.publish(auditEntry('mart.members', { tableChange }, { actor }));
+    await s.sandbox.settle();
+    expect(await s.tags('mart.members')).toEqual({ email: 'email' });
+  });
+
   it('skips a view', async () => {
     const s = await deploy();
     const calls = await s.callsDuring(() => s.sql("CREATE VIEW mart.members AS SELECT 'a' AS email"));

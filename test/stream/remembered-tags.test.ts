@@ -1,3 +1,4 @@
+import { auditEntry } from '../support/audit-entries';
 import { advanceBy, DAY, MINUTE, ok, PROJECT, REGION } from '../support/sandbox';
 import { ENFORCING, FOREIGN_TAG, strings, TAGGER, useScenarios } from '../support/scenario';
 
@@ -50,6 +51,27 @@ describe('a tag set by hand', () => {
     await wipe(s);
     await s.sandbox.settle();
     expect(await s.tags('mart.cases')).toEqual({ email: 'email', Notes: FOREIGN_TAG });
+  });
+
+  it('is not taken for refused when its table is dropped just before the patch', async () => {
+    const s = await taggedByHand();
+    const before = () => s.delete('mart.cases');
+    s.sandbox.faults.onRequest({ principal: TAGGER, method: 'PATCH', path: '/tables/', times: 1, before });
+    await s.sql("CREATE OR REPLACE TABLE mart.cases AS SELECT 'x' AS notes");
+    await s.sandbox.settle();
+    await s.create('mart.cases', strings('notes'));
+    await s.sandbox.settle();
+    expect([await s.tags('mart.cases'), s.alerts]).toEqual([{ notes: FOREIGN_TAG }, []]);
+  });
+
+  it('follows a rename whose entry gives no times', async () => {
+    const s = await taggedByHand();
+    await s.unnoticed(() => s.sql('ALTER TABLE mart.cases RENAME TO archive'));
+    await s.sandbox.publish(
+      auditEntry('mart.cases', { tableChange: { reason: 'QUERY' } }, { time: s.sandbox.now }),
+    );
+    await s.sandbox.settle();
+    expect(await s.tags('mart.archive')).toEqual({ email: 'email', notes: FOREIGN_TAG });
   });
 
   it('follows its table to a new name', async () => {

@@ -47,6 +47,29 @@ describe('an alert is raised', () => {
     expect(await s.tags('mart.members')).toEqual({ email: 'email' });
   });
 
+  it('for a replaced table whose entry gives no times, but not for a later statement', async () => {
+    const s = await watched();
+    const bareEntry = async () => {
+      const options = { actor: INTERN, time: s.sandbox.now };
+      await s.sandbox.publish(auditEntry('mart.members', { tableChange: { reason: 'QUERY' } }, options));
+      await advanceBy(s.sandbox, MINUTE);
+    };
+    await s.unnoticed(() => s.sql("CREATE OR REPLACE TABLE mart.members AS SELECT 'a' AS email", INTERN));
+    await bareEntry();
+    await bareEntry();
+    expect(s.alerts).toMatchObject([{ rule: 'table-replaced', actor: INTERN }]);
+  });
+
+  it('for a removed tag that only the sweep had seen', async () => {
+    const s = await watched();
+    const { schema } = await s.get('mart.members');
+    await s.unnoticed(() => s.create('mart.older', schema.fields));
+    await s.sweep();
+    await s.setTag('mart.older', 'email', undefined, INTERN);
+    await s.sandbox.settle();
+    expect(s.alerts).toMatchObject([{ alert: 'tag-removed', actor: INTERN }]);
+  });
+
   it('for a deleted dataset, even by the writer of another', async () => {
     const s = await watched();
     await ok(s.sandbox, 'DELETE', `/bigquery/v2/projects/${PROJECT}/datasets/ods_shop`, { as: DBT });
@@ -152,6 +175,15 @@ describe('nobody is paged', () => {
     expect(s.alerts).toEqual([]);
     expect(JSON.stringify(s.sandbox.logs)).toContain('InternalTableExpired');
     expect(s.records({ rule: 'table-deleted' })).toMatchObject([{ outcome: 'expected', actor: INTERN }]);
+  });
+
+  it('by a staging table that was given an expiry and dropped before we looked', async () => {
+    const s = await watched();
+    await s.create('mart.staging', strings('id'));
+    await s.patch('mart.staging', { expirationTime: String(s.sandbox.now.getTime() + HOUR) }, DBT);
+    await s.delete('mart.staging', DBT);
+    await s.sandbox.settle();
+    expect(s.alerts).toEqual([]);
   });
 
   it('by dbt runs, which end masked and are reported once a day', async () => {

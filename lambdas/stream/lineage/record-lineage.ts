@@ -34,7 +34,7 @@ export async function recordLineage(
     });
     return undefined;
   }
-  const location = (table ?? (await context.datasets.get(ref)))?.location;
+  const location = (table ?? (await context.bigquery.getDataset(ref)))?.location;
   const job = location && (await writerOf(new BigQueryJobs(context.api), { project, id, location }, ref));
   if (!job) record({ outcome: 'skipped', reason: 'the job that wrote the table could not be found' });
   if (!job || !DERIVING.includes(job.kind ?? '')) return undefined;
