@@ -13,7 +13,7 @@ import { Identity } from './support/identity';
 import { boundedName } from './support/naming';
 import { privateBucket } from './support/private-bucket';
 import { checkedName, placement } from './support/resource-props';
-import { escapeDocument } from './support/tokens';
+import { escapeDocument, isToken } from './support/tokens';
 import { BUCKET, checkFormat, checkOptional, KMS_KEY, MEMBER, REGION } from './support/validation';
 
 /** A function's Cloud Run service has the same name, and this is the limit there. */
@@ -62,7 +62,7 @@ export class GuardrailFunction extends Construct implements HttpTarget {
     checkOptional(this, 'codeBucket', props.codeBucket, BUCKET);
     checkOptional(this, 'kmsKey', props.kmsKey, KMS_KEY);
     checkFunctionOptions(this, '', props);
-    const { project, provider, region } = props;
+    const { project, provider, region, memoryMb = 512 } = props;
 
     const identity = (identityId: string, suffix: string, role: string, existing?: string): Identity =>
       new Identity(this, identityId, { ...props, name, suffix, displayName: `${role} ${name}`, existing });
@@ -118,7 +118,7 @@ export class GuardrailFunction extends Construct implements HttpTarget {
         serviceAccountEmail: this.runtimeIdentity.email,
         ingressSettings: props.ingress ?? 'ALLOW_INTERNAL_ONLY',
         availableCpu: '1',
-        availableMemory: `${props.memoryMb ?? 512}Mi`,
+        availableMemory: `${memoryMb}Mi`,
         timeoutSeconds: props.timeoutSeconds ?? 540,
         maxInstanceRequestConcurrency: props.concurrency ?? 80,
         minInstanceCount: props.minInstances ?? 0,
@@ -128,6 +128,7 @@ export class GuardrailFunction extends Construct implements HttpTarget {
         environmentVariables: {
           [SETTINGS_VARIABLE]: this.settingsUri,
           [DEPLOYMENT_VARIABLE]: props.deployment ?? name,
+          ...heapLimit(memoryMb),
         },
       },
     });
@@ -176,4 +177,9 @@ export class GuardrailFunction extends Construct implements HttpTarget {
       }),
     ];
   }
+}
+
+/** With a limit, V8 collects garbage sooner. One that sees the host's memory lets the heap grow fourfold first. */
+function heapLimit(memoryMb: number): Record<string, string> {
+  return isToken(memoryMb) ? {} : { NODE_OPTIONS: `--max-old-space-size=${Math.floor(memoryMb * 0.75)}` };
 }
