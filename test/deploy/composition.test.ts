@@ -61,6 +61,8 @@ describeWith(...tools.needs)(`among other stacks, with ${tools.label}`, () => {
         (dataset) => dataset.default_encryption_configuration[0]?.kms_key_name,
       ),
     ];
+    // The datasets are the ledger's and the canary's.
+    expect(keys.map(({ length }) => length)).toEqual([6, 2, 2]);
     expect(new Set(keys.flat())).toEqual(new Set([expect.stringMatching(/cryptoKeys\/guardrails$/)]));
   });
 
