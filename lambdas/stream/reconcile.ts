@@ -18,7 +18,7 @@ import type { Decision } from '../../src/rules/records';
 import { leavesOf, tableId, type TableRef, type TableResource } from '../../src/rules/table';
 import { isView, type KnownTag } from '../../src/rules/tag-plan';
 import type { Context } from './context';
-import { notifyDownstream } from './lineage/downstream';
+import { queueReconcile } from './queue-reconcile';
 import type { Recorder } from './recorder';
 import { reportFindings } from './report-findings';
 import { Tagger } from './tagger';
@@ -94,11 +94,13 @@ async function reconcileOnce(
   const { table, open } = tagger;
   const shape = shapeOf(leavesOf(table.schema?.fields));
   const mark = restMark(context.settingsUri, now);
-  if (open.length > 0) recorder.leftOpen(open, mode, memory?.rest === mark && memory.shape === shape);
+  const reportedToday = memory?.rest === mark && memory.shape === shape;
+  if (open.length > 0) recorder.leftOpen(open, mode, reportedToday);
   else recorder.nothingToDo('unchanged');
   if (unreadable) throw unreadable;
 
-  const isOpen = open.length > 0 || (trigger.looksOpen && table === found);
+  // Today's mark stays, since it may stand for an inherited tag that this pass knows nothing of.
+  const isOpen = open.length > 0 || reportedToday || (trigger.looksOpen && table === found);
   const isPending = losses.unexplained.length > 0 || (paused && isOpen);
   const next: TableMemory = {
     version: 1,
@@ -113,10 +115,15 @@ async function reconcileOnce(
     shape,
     rest: isPending ? 'pending' : isOpen ? mark : 'settled',
   };
-  // Before the write: once the memory has the new tag, a second attempt would see nothing to pass on.
-  if (context.lineage && hasLearnt(next, memory)) await notifyDownstream(context, context.lineage, ref);
-  if (trigger.revive || isWorthWriting(next, memory)) {
-    await context.memories.write(ref, next, stored?.generation ?? ABSENT);
+  let generation = stored?.generation ?? ABSENT;
+  const heirs = hasLearnt(next, memory) || memory?.untold ? await context.lineage?.downstreamOf(ref) : [];
+  if (heirs?.length) {
+    // Stored first, so that a kill cannot lose the news, and a cycle cannot pass it round while writes fail.
+    generation = await context.memories.write(ref, { ...next, untold: true, rest: 'pending' }, generation);
+    await queueReconcile(context, heirs);
+  }
+  if (heirs?.length || trigger.revive || isWorthWriting(next, memory)) {
+    await context.memories.write(ref, next, generation);
   }
   return { table, memory };
 }

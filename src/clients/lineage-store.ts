@@ -27,6 +27,10 @@ export class LineageStore {
     await Promise.all(outdated.map((name) => this.state.delete(name)));
   }
 
+  /**
+   * A table stores its edges before it reads its sources, and a source is tagged before it asks here,
+   * so one of the two always sees the other's work.
+   */
   async downstreamOf(source: TableRef): Promise<TableRef[]> {
     const tables: TableRef[] = [];
     for await (const { metadata } of this.state.list(`downstream/${objectPathOf(source)}/`)) {

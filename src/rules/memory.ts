@@ -46,6 +46,8 @@ export const TableMemory = v.object({
   findings: v.array(Finding),
   /** When `guardrails untag` last ran. Older log entries no longer teach us tags. */
   forgottenAt: v.optional(v.number()),
+  /** The tables built from this one have yet to hear of a new tag. */
+  untold: v.optional(v.literal(true)),
   /** A digest of the columns and their tags, which the sweep compares without reading this object. */
   shape: v.string(),
   /** `settled`, `pending`, or the `restMark` under which what is left open was last reported. */

@@ -114,6 +114,40 @@ describe('lineage', () => {
     ]);
   });
 
+  it('passes a later tag on though the function is killed as it does so', async () => {
+    const s = await withMembers();
+    await tagsAfter(s, 'CREATE TABLE mart.x AS SELECT notes AS c1 FROM ods_shop.members', 'mart.x');
+    s.sandbox.faults.onRequest({ principal: TAGGER, path: ':publish', times: 1, kill: 'before' });
+    await s.setTag('ods_shop.members', 'notes', FOREIGN_TAG);
+    await s.sandbox.settle();
+    expect(await s.tags('mart.x')).toEqual({ c1: FOREIGN_TAG });
+  });
+
+  it('comes to rest on a table built from itself while its memory cannot be written', async () => {
+    const s = await withMembers();
+    await tagsAfter(
+      s,
+      'CREATE OR REPLACE TABLE ods_shop.members AS SELECT * FROM ods_shop.members',
+      'ods_shop.members',
+    );
+    s.sandbox.faults.onRequest({ principal: TAGGER, path: '/upload/', status: 403 });
+    await s.setTag('ods_shop.members', 'notes', FOREIGN_TAG);
+    await s.sandbox.settle();
+    expect(await s.deadLetters()).toHaveLength(1);
+  });
+
+  it('alerts once for an inherited tag that it must hold', async () => {
+    const s = await withMembers();
+    await tagsAfter(
+      s,
+      'CREATE TABLE mart.x CLUSTER BY c1 AS SELECT email AS c1 FROM ods_shop.members',
+      'mart.x',
+    );
+    await s.patch('mart.x', { description: 'Derived' });
+    await s.sandbox.settle();
+    expect(s.records({ outcome: 'held' }).map(({ alert }) => alert)).toEqual(['column-held', undefined]);
+  });
+
   it('ends the same and comes to rest, however the events are duplicated and shuffled', async () => {
     const s = await deploy({ masking: { ...ENFORCING, lineage: {} } });
     const copies = fc.array(fc.integer({ min: 0, max: 30_000 }), { minLength: 1, maxLength: 3 });

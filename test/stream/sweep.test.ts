@@ -144,6 +144,14 @@ describe('the sweep', () => {
     expect(calls.storage).not.toContain('PATCH 200');
   });
 
+  it('hands a table that keeps failing to Pub/Sub, which retries it before the next sweep', async () => {
+    const s = await deploy();
+    s.sandbox.faults.onRequest({ method: 'PATCH', path: '/tables/t000', status: 503, times: 6 });
+    await createUnnoticed(s, names(1));
+    await s.sweep();
+    expect(await s.tags('mart.t000')).toEqual({ email: 'email' });
+  });
+
   it('reports an open table once a day, not once an hour', async () => {
     const s = await deploy({ masking: { ...ENFORCING, mode: 'report' } });
     await createUnnoticed(s, ['mart.members']);

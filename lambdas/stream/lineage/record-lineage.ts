@@ -7,7 +7,7 @@ import type { Decision } from '../../../src/rules/records';
 import { isWatched } from '../../../src/rules/scope';
 import { tableId, type TableRef, type TableResource } from '../../../src/rules/table';
 import type { Context } from '../context';
-import { notifyDownstream } from './downstream';
+import { queueReconcile } from '../queue-reconcile';
 
 /** The kinds of job that fill a table from others. */
 const DERIVING = ['COPY', 'CREATE_TABLE', 'CREATE_TABLE_AS_SELECT', 'SELECT'];
@@ -55,7 +55,7 @@ export async function recordLineage(
   const target = renamed ?? ref;
   await store.save(target, { version: 1, table: tableId(target), job: name, at: event.time, edges });
   // A staging table that is gone gets no tag to pass on, so its readers are told that it now has edges.
-  if (!table && !renamed && edges.length > 0) await notifyDownstream(context, store, ref);
+  if (!table && !renamed && edges.length > 0) await queueReconcile(context, await store.downstreamOf(ref));
   return renamed;
 }
 

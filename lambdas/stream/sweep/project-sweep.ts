@@ -9,6 +9,7 @@ import { tableId, type TableRef } from '../../../src/rules/table';
 import { isCanary } from '../canary';
 import type { Context } from '../context';
 import { protect } from '../protect';
+import { queueReconcile } from '../queue-reconcile';
 import type { Trigger } from '../reconcile';
 import { inBatches, inventory, positionOf } from './inventory';
 import { needsVisit } from './needs-visit';
@@ -127,6 +128,8 @@ export class ProjectSweep {
       if (isFailure(error, 'denied')) this.errors.set(ref.dataset, (this.errors.get(ref.dataset) ?? 0) + 1);
       const outcome = passing ? 'retrying' : 'error';
       this.context.record({ rule: 'sweep-table', outcome, table: tableId(ref), reason: messageOf(error) });
+      // Pub/Sub retries sooner than the next sweep would. If it is down as well, that sweep is what is left.
+      if (passing) await queueReconcile(this.context, [ref]).catch(() => undefined);
     }
   }
 
