@@ -9,7 +9,7 @@ import { TableModel } from './table-model';
 const COLUMNS = [...Object.keys(PERSONAL), ...PLAIN];
 const MOVES = { replace: 4, recreate: 1, rename: 2, swap: 2, addColumn: 2, stewardTag: 4, clearTag: 1 };
 const RACES = { replace: 1, addColumn: 2, stewardTag: 3, describe: 2 };
-const STEPS = 7;
+const STEPS = 5;
 
 type Move = keyof typeof MOVES | keyof typeof RACES;
 

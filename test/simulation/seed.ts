@@ -53,7 +53,14 @@ export class World {
   }
 
   untilCalm(fault: RequestFault) {
-    this.faultEnds.push(this.sandbox.faults.onRequest(fault));
+    // Every call is matched against every fault, so one that is spent is taken away.
+    let left = fault.times ?? Infinity;
+    const before = (call) => {
+      if (--left === 0) end();
+      return fault.before?.(call);
+    };
+    const end = this.sandbox.faults.onRequest({ ...fault, before });
+    this.faultEnds.push(end);
   }
 
   calm() {

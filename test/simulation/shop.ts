@@ -97,7 +97,11 @@ export class Shop {
     // With no key to merge by, Datastream appends each updated row again.
     if (kind === 'filled by UPDATE' && replica.table === 'visits') return undefined;
     const column = dice.pick(['phone_number', 'first_name', `tier_${index}`, `tier_${index}`]);
-    return record(kind, column, damages, sql(column, table));
+    const statement = record(kind, column, damages, sql(column, table));
+    // It sends every row again, which heals what came before.
+    if (statement && kind === 'filled by UPDATE')
+      for (const earlier of replica.migrations) earlier.damages = false;
+    return statement;
   }
 
   private traffic({ table }: Replica, dice: Dice) {
