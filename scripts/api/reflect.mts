@@ -9,6 +9,8 @@ const OPTIONS: TypeDocOptions & PluginOptions = {
   readme: 'none',
   logLevel: 'Error',
   intentionallyNotExported: ['FunctionPath'],
+  // A `@default` is a sentence here, not code.
+  jsDocCompatibility: { defaultTag: false },
   skipErrorChecking: true,
   disableSources: true,
   excludeExternals: true,
@@ -30,16 +32,20 @@ const OPTIONS: TypeDocOptions & PluginOptions = {
 
 /** Sections that say nothing, or only what the signature above them says. */
 const REDUNDANT = [
-  /^#+ (Overrides|Inherited from|Implementation of|Returns)\n\n.+\n\n(?=[#*])/gm,
+  /^#+ (Overrides|Inherited from|Implementation of|Implements|Returns)\n\n.+\n\n(?=[#*])/gm,
   /^#+ Parameters\n\n\| Parameter \| Type \|\n(\|.*\n)+\n/gm,
-  /^(#+ Constructors|\*\*\*)\n\n/gm,
+  /^#+ Constructors\n\n#/gm,
+  /^\*\*\*\n\n/gm,
 ];
 
 /** What TypeDoc sees of the four entry points, each named as the last part of its import path. */
 export async function reflect(): Promise<{ typedoc: Application; project: ProjectReflection }> {
   const typedoc = await Application.bootstrapWithPlugins(OPTIONS, [new TSConfigReader()]);
   typedoc.renderer.on('endPage', (page) => {
-    page.contents = REDUNDANT.reduce((text, section) => text.replace(section, ''), page.contents ?? '');
+    page.contents = REDUNDANT.reduce(
+      (text, section) => text.replace(section, ''),
+      page.contents ?? '',
+    ).replaceAll('__namedParameters', 'options');
   });
   const project = await typedoc.convert();
   if (!project) throw new Error('TypeDoc could not read the sources');
