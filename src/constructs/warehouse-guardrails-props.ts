@@ -101,7 +101,8 @@ export interface WarehouseGuardrailsProps extends ResourceProps {
   readonly locations?: readonly string[];
   /**
    * Watches through one sink on a folder or organization that holds all the watched projects.
-   * Only then may `datasets` have wildcards in the project.
+   * Only then may `datasets` have wildcards in the project. With `alerts`, it must hold `project` too,
+   * or the sink never sees the canary.
    * @default - a sink in each project that `datasets` names
    */
   readonly scope?: OrganizationScope;

@@ -39,7 +39,7 @@ export function alertPolicy(
   const content = [
     codeBlock([`deployment: ${context.name} in ${context.project}`, ...facts]),
     steps.map((step, index) => `${index + 1}. ${step}`).join('\n'),
-    ...(query ? ['To list every record of this kind, in the Logs Explorer:', codeBlock([query])] : []),
+    ...(query ? ['To list the records behind it, in the Logs Explorer:', codeBlock([query])] : []),
   ];
   const { labels = {} } = context;
   const own = { guardrails_alert: kind };
@@ -86,7 +86,7 @@ export function recordPolicy(
   });
 }
 
-/** Markdown leaves what is in here alone, whatever a table is called. */
+/** Keeps the underscores of a name from being read as emphasis. */
 function codeBlock(lines: readonly string[]): string {
   return ['~~~', ...lines, '~~~'].join('\n');
 }

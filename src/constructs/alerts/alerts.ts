@@ -56,8 +56,8 @@ export class Alerts extends Construct {
       alertPolicy(this, 'alert-flood', context, {
         kind: 'alert-flood',
         conditions: { 'Alerts that were not sent': unsentAlerts(this.metrics) },
-        facts: ['kind: ${metric.label.alert}'],
-        query: recordFilter(props.name, 'jsonPayload.alert="${metric.label.alert}"'),
+        // The labels of a log-based metric cannot be used as variables, so this cannot name the kind.
+        query: recordFilter(props.name, 'jsonPayload.alert:*'),
       }),
       ...this.routePolicies(context, routes),
       ...this.schedulePolicies(context, props),

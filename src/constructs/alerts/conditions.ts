@@ -9,10 +9,13 @@ export type BacklogMetric = 'num_undelivered_messages' | 'oldest_unacked_message
 
 /** Longer than a log-based metric takes to show an entry. */
 const LOOKBACK_MINUTES = 15;
-/** Cloud Monitoring reads at most 25 hours of a log-based metric for an alert. */
-const MAX_SILENCE_MINUTES = 24.5 * 60;
-/** Warns before Cloud Monitoring stops at 20 a day for a policy. */
-const NOTICES_A_DAY = 15;
+/** Cloud Monitoring refuses a longer retest window, or more than 25 hours with the query's own range. */
+const MAX_RETEST_MINUTES = 24 * 60;
+const MAX_RANGE_MINUTES = 45;
+/** A log-based policy sends 20 notifications a day. The margin is for a day that Google counts differently. */
+const NOTICES_A_DAY = 18;
+/** A log-based policy opens two incidents a minute, and drops the rest. */
+const NOTICES_AT_ONCE = 2;
 
 export function backlogFilter(metric: BacklogMetric, subscription: PubsubSubscription): string {
   return [
@@ -50,16 +53,23 @@ export function silent(
   gapMinutes: number,
 ): Condition {
   const runs = series(records, `source="${source}"`, `rule="${rule}"`);
-  return promQl(
-    `absent(sum(increase(${runs}[${LOOKBACK_MINUTES}m])) > 0)`,
-    Math.min(2 * gapMinutes, MAX_SILENCE_MINUTES),
-  );
+  const [range, retest] =
+    2 * gapMinutes > MAX_RETEST_MINUTES
+      ? [MAX_RANGE_MINUTES, MAX_RETEST_MINUTES]
+      : [LOOKBACK_MINUTES, 2 * gapMinutes];
+  return promQl(`absent(sum(increase(${runs}[${range}m])) > 0)`, retest);
 }
 
+/** Holds only just after such an alert: an incident that stayed open all day would say nothing of the next. */
 export function unsentAlerts({ repeats, notices }: RecordMetrics): Condition {
   const more = (metric: LoggingMetric, minutes: number, limit: number): string =>
     `sum by (alert) (increase(${series(metric)}[${minutes}m])) > ${limit}`;
-  return promQl(`${more(repeats, LOOKBACK_MINUTES, 0)} or ${more(notices, 24 * 60, NOTICES_A_DAY)}`, 0);
+  const causes = [
+    more(repeats, LOOKBACK_MINUTES, 0),
+    more(notices, LOOKBACK_MINUTES, NOTICES_AT_ONCE),
+    `${more(notices, LOOKBACK_MINUTES, 0)} and ${more(notices, 24 * 60, NOTICES_A_DAY)}`,
+  ];
+  return promQl(causes.join(' or '), 0);
 }
 
 function above(filter: string, perSeriesAligner: string, thresholdValue: number): Condition {

@@ -85,7 +85,7 @@ export const RUNBOOKS: Readonly<Record<RecordAlert | HealthAlert, Runbook>> = {
     severity: 'WARNING',
     steps: [
       EXPLAIN,
-      'Do what the reason asks, then run `guardrails repair TABLE` with `--now` or `--cancel`.',
+      'Do what the reason asks, then run `guardrails repair TABLE --retry`, or `guardrails repair TABLE --cancel` to dismiss it.',
     ],
   },
   'repair-failed': {
@@ -126,9 +126,10 @@ export const RUNBOOKS: Readonly<Record<RecordAlert | HealthAlert, Runbook>> = {
   },
   'alert-flood': {
     title: 'There are more alerts than notifications',
-    severity: 'ERROR',
+    // It stands in for alerts of every severity.
+    severity: 'CRITICAL',
     steps: [
-      'Only the first alert of a burst is sent, and Cloud Monitoring limits how many it sends in a day.',
+      'Only the first alert of a burst is sent, and Cloud Monitoring limits how many it sends in a minute and in a day.',
       'List them all with the query below. Each has its own reason and, for a deletion, its restore command.',
     ],
   },

@@ -10,13 +10,14 @@ const REMINDER_MS = 60 * 60_000;
 export class Bursts {
   private readonly open = new Map<string, { readonly first: number; readonly latest: number }>();
 
-  /** Marks an alert or error as a repeat while others of its kind and actor keep coming, for up to an hour. */
+  /** Marks an alert or error as a repeat while others of its kind, rule and actor keep coming, for up to an hour. */
   mark(decision: Decision, now: number): Decision {
     if (!decision.alert && decision.outcome !== 'error') return decision;
     for (const [key, { first, latest }] of this.open) {
       if (now - latest >= QUIET_MS || now - first >= REMINDER_MS) this.open.delete(key);
     }
-    const key = decision.alert ? `${decision.alert} ${decision.actor}` : `error ${decision.rule}`;
+    const { alert, rule, actor } = decision;
+    const key = alert ? `${alert} ${rule} ${actor}` : `error ${rule}`;
     const burst = this.open.get(key);
     this.open.set(key, { first: burst?.first ?? now, latest: now });
     return burst ? { ...decision, repeat: true } : decision;

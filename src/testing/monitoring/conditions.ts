@@ -23,8 +23,11 @@ export function signalsOf(metrics: Metrics, project: string, condition: Block): 
   const threshold = block(condition, 'condition_threshold');
   if (threshold) return thresholdSignals(metrics, project, threshold);
   const query = text(block(condition, 'condition_prometheus_query_language'), 'query');
-  const parts = query.split(' or ').map((part) => promQlSignals(metrics, project, part));
-  return parts.every((part) => part !== undefined) ? byLabels(parts.flat()) : undefined;
+  const alternatives = query.split(' or ').map((alternative) => {
+    const terms = alternative.split(' and ').map((term) => promQlSignals(metrics, project, term));
+    return terms.every((term) => term !== undefined) ? terms.reduce(intersection) : undefined;
+  });
+  return alternatives.every((each) => each !== undefined) ? union(alternatives.flat()) : undefined;
 }
 
 function thresholdSignals(metrics: Metrics, project: string, threshold: Block): Signal[] | undefined {
@@ -75,8 +78,16 @@ function promQlSignals(metrics: Metrics, project: string, query: string): Signal
   });
 }
 
+/** PromQL's `and` keeps the results whose labels are on both sides. */
+function intersection(left: readonly Signal[], right: readonly Signal[]): Signal[] {
+  return left.map(({ labels, violated }) => {
+    const other = right.find((signal) => JSON.stringify(signal.labels) === JSON.stringify(labels));
+    return { labels, violated: (time) => violated(time) && !!other?.violated(time) };
+  });
+}
+
 /** PromQL's `or` gives one result for each set of labels. */
-function byLabels(signals: readonly Signal[]): Signal[] {
+function union(signals: readonly Signal[]): Signal[] {
   const merged = new Map<string, Signal>();
   for (const { labels, violated } of signals) {
     const other = merged.get(JSON.stringify(labels));

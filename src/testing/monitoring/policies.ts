@@ -24,7 +24,8 @@ export interface Notification {
 type Firing = Pick<Notification, 'labels'> & { readonly time: number };
 
 const DAY_MS = 86_400_000;
-const LOG_INCIDENTS_A_DAY = 20;
+const LOG_NOTIFICATIONS_A_DAY = 20;
+const LOG_INCIDENTS_A_MINUTE = 2;
 const DEFAULT_AUTO_CLOSE_MS = 7 * DAY_MS;
 
 /** Replays the guardrails' alert policies over everything that has happened since `start`. */
@@ -58,7 +59,7 @@ export function notificationsOf(cloud: RunningCloud, metrics: Metrics, start: nu
     .sort((a, b) => a.time.getTime() - b.time.getTime());
 }
 
-/** Each combination of extracted labels is an incident with a rate limit of its own, up to the day's cap. */
+/** Each combination of extracted labels is an incident with a rate limit of its own, within the policy's caps. */
 function logFirings(cloud: RunningCloud, policy: Block, match: Block): Firing[] {
   const strategy = block(policy, 'alert_strategy');
   const period = milliseconds(block(strategy, 'notification_rate_limit'), 'period') ?? 0;
@@ -72,9 +73,10 @@ function logFirings(cloud: RunningCloud, policy: Block, match: Block): Firing[] 
   )) {
     const time = receivedAt(entry);
     const labels = extractLabels(textMap(match, 'label_extractors'), entry);
+    if (firings.filter((sent) => time - sent.time < DAY_MS).length >= LOG_NOTIFICATIONS_A_DAY) continue;
     let incident = incidents.get(JSON.stringify(labels));
     if (!incident || time - incident.seen >= autoClose) {
-      if (openings.filter((opened) => time - opened < DAY_MS).length >= LOG_INCIDENTS_A_DAY) continue;
+      if (openings.filter((opened) => time - opened < MINUTE_MS).length >= LOG_INCIDENTS_A_MINUTE) continue;
       openings.push(time);
       incident = { seen: time, notified: -Infinity };
       incidents.set(JSON.stringify(labels), incident);

@@ -98,6 +98,18 @@ it('runs with tokens for the name, the addresses, the schedule and the retention
   ]);
 }, 60_000);
 
+it("watches a daily schedule within Cloud Monitoring's limits", () => {
+  const [{ query, duration }] = synth(guardrails({ alerts: {}, sweepSchedule: '0 0 * * *' }))
+    .all('monitoring_alert_policy')
+    .filter(({ display_name }) => display_name.includes('the sweep'))
+    .map(({ conditions }) => conditions[0].condition_prometheus_query_language);
+  const retestHours = parseInt(duration) / 3600;
+  const silenceHours = retestHours + Number(/\[(\d+)m\]/.exec(query)[1]) / 60;
+  expect(retestHours).toBeLessThanOrEqual(24);
+  expect(silenceHours).toBeGreaterThan(24.5);
+  expect(silenceHours).toBeLessThanOrEqual(25);
+});
+
 it('warns of a schedule that is too rare to watch', () => {
   const warn = jest.spyOn(Annotations.prototype, 'addWarning');
   expect(guardrails({ alerts: {}, sweepSchedule: '0 0 * * 1' }).alerts.policies).not.toHaveProperty(

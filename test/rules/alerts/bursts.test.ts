@@ -21,12 +21,13 @@ it('reminds once an hour of a burst that goes on', () => {
   expect(firstsAt(Array.from({ length: 150 }, (_, minute) => minute))).toEqual([0, 60, 120]);
 });
 
-it('lets no burst hide another actor, another kind or an error, and leaves other records alone', () => {
+it('lets no burst hide another actor, kind or rule, or an error, and leaves other records alone', () => {
   const bursts = new Bursts();
   const routine = { rule: 'name', outcome: 'tagged', reason: '' };
   const decisions = [
     deletion,
     { ...deletion, actor: 'b' },
+    { ...deletion, rule: 'dataset-deleted' },
     { ...deletion, alert: 'public-access' as const },
     { ...routine, outcome: 'error' },
     routine,
