@@ -17,6 +17,7 @@ import type { Sighting, TableMemory } from '../../src/rules/memory';
 import type { Decision } from '../../src/rules/records';
 import { leavesOf, tableId, type TableRef, type TableResource } from '../../src/rules/table';
 import { isView, type KnownTag } from '../../src/rules/tag-plan';
+import { isCanary } from './canary';
 import type { Context } from './context';
 import { queueReconcile } from './queue-reconcile';
 import type { Recorder } from './recorder';
@@ -115,6 +116,8 @@ async function reconcileOnce(
     shape,
     rest: isPending ? 'pending' : isOpen ? mark : 'settled',
   };
+  // A canary lives for an hour, perhaps in a project where no sweep would let its memory expire.
+  if (isCanary(context, ref)) return { table, memory };
   let generation = stored?.generation ?? ABSENT;
   const heirs = hasLearnt(next, memory) || memory?.untold ? await context.lineage?.downstreamOf(ref) : [];
   if (heirs?.length) {

@@ -87,19 +87,33 @@ it('makes a handful of notifications of 1,000 deletions, and still sends the nex
 
   expect(warehouse.records({ alert: 'data-removed' })).toHaveLength(1000);
   expect(kindsOf(sandbox)).toEqual(['data-removed', 'data-removed', 'alert-flood']);
-  expect(sandbox.notifications[2].text).toContain('jsonPayload.alert="data-removed"');
+  expect(sandbox.notifications[2]).toMatchObject({
+    labels: { alert: 'data-removed' },
+    text: expect.stringContaining('jsonPayload.alert:*'),
+  });
   expect(await sentBy(warehouse, () => drop('ods_shop.orders', 'other@example.com'))).toMatchObject([
     { labels: { table: 'acme-dw.ods_shop.orders' } },
   ]);
 });
 
-it("warns before slow alerts use up Cloud Monitoring's daily limit", async () => {
-  const { sandbox } = await deploy();
-  for (let index = 0; index < 16; index++) {
-    await sandbox.publish(auditEntry('ods_shop.t', { tableDeletion: {} }, { actor: `${index}@example.com` }));
-  }
-  await advanceBy(sandbox, 2 * MINUTE);
-  expect(kindsOf(sandbox)).toEqual([...Array(16).fill('data-removed'), 'alert-flood']);
+it('says so whenever Cloud Monitoring drops an alert for its limit of a minute or a day', async () => {
+  const warehouse = await deploy({ alerts: { ...ALERTS, canarySchedule: false }, ledger: false });
+  let actors = 0;
+  const deletions = (count: number) => async () => {
+    for (let index = 0; index < count; index++) {
+      const actor = `${actors++}@example.com`;
+      await warehouse.sandbox.publish(auditEntry('ods_shop.t', { tableDeletion: {} }, { actor }));
+    }
+    await warehouse.sandbox.settle();
+  };
+  const sent = async (count: number) =>
+    (await sentBy(warehouse, deletions(count), 20 * MINUTE)).map(({ kind }) => kind);
+
+  expect(await sent(3)).toEqual(['data-removed', 'data-removed', 'alert-flood']);
+  expect(await sent(2)).toEqual(['data-removed', 'data-removed']);
+  for (let round = 0; round < 8; round++) await sent(2);
+  expect(await sent(1)).toEqual(['alert-flood']);
+  expect(await sent(1)).toEqual(['alert-flood']);
 });
 
 it('sends the error and the dead letter of a denied patch', async () => {
@@ -186,6 +200,7 @@ it.each([
   await advanceBy(warehouse.sandbox, 16 * MINUTE);
   const [arrived] = warehouse.records({ rule: 'canary', outcome: 'arrived' });
   expect(arrived.reason).toContain(verb);
+  expect(warehouse.sandbox.requests.filter(({ path }) => /^\/upload.*memory.*canary/.test(path))).toEqual([]);
   expect(Math.round(arrived.exposureMs / 1000)).toBe(40);
   expect(warehouse.alerts).toEqual([]);
 });
