@@ -14,7 +14,7 @@ const RememberedTag = v.object({
   tag: v.string(),
   /** Whether the column carried it when we last looked. */
   present: v.boolean(),
-  /** When we first saw it there, or last set it. */
+  /** When we first saw it there or set it. Putting it back does not count, or `untag --since` would take it. */
   since: v.number(),
   setByUs: v.boolean(),
   onKey: v.boolean(),
@@ -172,8 +172,8 @@ export function rememberTags(
     if (!tag) continue;
     const column = foldName(path);
     const known = earlier.get(column);
-    const setByUs = tagged.has(column);
-    const origin = known && !setByUs && tagKey(known.tag) === tagKey(tag) ? known : { since: now, setByUs };
+    const origin =
+      known && tagKey(known.tag) === tagKey(tag) ? known : { since: now, setByUs: tagged.has(column) };
     tags.set(column, {
       column,
       tag,

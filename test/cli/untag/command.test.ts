@@ -11,6 +11,8 @@ it('refuses while a rule would tag again, and under a pause removes only our own
   const operator = new Operator(sandbox);
   await warehouse.create('mart.old', strings('email'));
   await advanceBy(sandbox, 10 * MINUTE);
+  // The tag that is put back is not new.
+  await warehouse.sql("CREATE OR REPLACE TABLE mart.old AS SELECT 'a' AS email");
   await warehouse.create('mart.people', strings('email', 'notes'));
   await warehouse.setTag('mart.people', 'notes', FOREIGN_TAG);
   await sandbox.settle();
@@ -44,7 +46,7 @@ it('refuses while a rule would tag again, and under a pause removes only our own
   await advanceBy(sandbox, 20 * MINUTE);
   expect(await warehouse.tags('mart.people')).toEqual({ notes: FOREIGN_TAG });
   expect(await warehouse.tags('mart.old')).toEqual({ email: 'email' });
-  expect(warehouse.alerts).toEqual([]);
+  expect(warehouse.alerts).toMatchObject([{ rule: 'table-replaced' }]);
 });
 
 it('makes the function forget, so that it neither restores the tag nor alerts', async () => {
