@@ -8,6 +8,10 @@ export interface Sink {
   readonly disabled?: boolean;
 }
 
+export interface Policy {
+  readonly bindings?: readonly Binding[];
+}
+
 export interface Subscription {
   readonly topic?: string;
   readonly detached?: boolean;
@@ -37,8 +41,13 @@ export class DeployedResources {
     return this.get('logging', `/v2/${name}`);
   }
 
-  topicPolicy(name: string): Promise<{ readonly bindings?: readonly Binding[] } | undefined> {
+  topicPolicy(name: string): Promise<Policy | undefined> {
     return this.get('pubsub', `/v1/${name}:getIamPolicy`);
+  }
+
+  projectPolicy(project: string): Promise<Policy> {
+    const path = `/v1/projects/${project}:getIamPolicy`;
+    return this.api.json({ service: 'cloudresourcemanager', method: 'POST', path, body: {} });
   }
 
   subscription(name: string): Promise<Subscription | undefined> {

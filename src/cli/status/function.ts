@@ -1,4 +1,4 @@
-import { filterText } from '../../clients/logging';
+import { anyOf, filterText } from '../../clients/logging';
 import { Control, CONTROL_OBJECT } from '../../rules/control';
 import type { PathManifest } from '../../rules/deployment';
 import { DAY_MS, HOUR_MS } from '../../rules/repair/window';
@@ -7,7 +7,7 @@ import type { PathName } from '../deployment/deployment';
 import { needing } from '../deployment/permission';
 import { counted, timeText } from '../output';
 import { broken, type Finding, healthy } from './findings';
-import { DEPLOY_AGAIN, explainCommand, type Inspection, lastSegment } from './inspection';
+import { DEPLOY_AGAIN, explainCommand, type Inspection, lastAttemptOf, lastSegment } from './inspection';
 import { checkStreamErrors } from './stream-errors';
 
 type Path = PathManifest & { readonly name: PathName };
@@ -16,6 +16,7 @@ type Path = PathManifest & { readonly name: PathName };
 const CRASHES = [500, 502, 503, 504];
 /** A request that died wrote no record in the time that it can run. */
 const LONGEST_REQUEST_MS = 600_000;
+const FIND_THE_CRASH = 'read its log for a crash, a time-out or the memory limit';
 
 async function checkDeployed({ deployment }: Inspection, path: Path): Promise<Finding[]> {
   const deployed = await needing(
@@ -45,8 +46,21 @@ async function checkLastRequest({ deployment: { log }, now }: Inspection, path: 
     '(jsonPayload.outcome="error" OR jsonPayload.outcome="retrying" OR jsonPayload.outcome="skipped")',
   ];
   const [explained] = await log.records(own, Date.parse(request.timestamp) - LONGEST_REQUEST_MS, 1);
-  const next = 'read its log for a crash, a time-out or the memory limit, then run `guardrails replay`';
+  const next = `${FIND_THE_CRASH}, then run \`guardrails replay\``;
   return explained ? [] : [broken('action-failed', `${answered}, and left no record`, next)];
+}
+
+/** A sweep that dies is soon followed by requests that succeed, and then only its job knows. */
+async function checkLastTask(inspection: Inspection, task: string, job: string): Promise<Finding[]> {
+  // The schedule stage reports a job that cannot be read.
+  const attempt = lastAttemptOf(await inspection.job(job).catch(() => undefined));
+  if (attempt?.outcome !== 'failed') return [];
+  const own = ['jsonPayload.source="stream"', anyOf('jsonPayload.rule', [task, 'function'])];
+  const [explained] = await inspection.deployment.log.records(own, attempt.at, 1);
+  const cause = `the ${task} at ${timeText(attempt.at)} failed, and left no record`;
+  return explained
+    ? []
+    : [broken('action-failed', cause, `${FIND_THE_CRASH}, then run \`guardrails sweep\``)];
 }
 
 async function checkPause(inspection: Inspection): Promise<Finding[]> {
@@ -82,12 +96,15 @@ async function leftOpen(inspection: Inspection): Promise<Finding[]> {
 }
 
 export async function checkFunction(inspection: Inspection): Promise<Finding[]> {
-  const { paths } = inspection.deployment;
+  const { paths, manifest } = inspection.deployment;
   const findings = await inspection.all([
     ...paths.map((path) => checkDeployed(inspection, path)),
     checkPause(inspection),
     checkStreamErrors(inspection),
     ...paths.map((path) => checkLastRequest(inspection, path)),
+    ...Object.entries(manifest.stream?.schedules ?? {}).map(([task, job]) =>
+      checkLastTask(inspection, task, job),
+    ),
     leftOpen(inspection),
   ]);
   return [healthy(`${counted(paths.length, 'function')} active`), ...findings];

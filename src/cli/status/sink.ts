@@ -1,3 +1,4 @@
+import type { Policy } from '../../clients/deployed-resources';
 import { CANARY_DEADLINE_MS, CANARY_OBJECT, CanaryState } from '../../rules/stream-state';
 import type { Route } from '../deployment/deployment';
 import { needing } from '../deployment/permission';
@@ -5,10 +6,12 @@ import { counted, timeText } from '../output';
 import { broken, type Finding, healthy } from './findings';
 import { DEPLOY_AGAIN, type Inspection } from './inspection';
 
-const PUBLISHING_ROLES = ['roles/pubsub.publisher', 'roles/pubsub.editor', 'roles/pubsub.admin'];
+const PUBLISHING_ROLES = ['pubsub.publisher', 'pubsub.editor', 'pubsub.admin', 'editor', 'owner'].map(
+  (role) => `roles/${role}`,
+);
 
 async function checkOneSink(
-  { deployment: { resources } }: Inspection,
+  { deployment: { resources, manifest } }: Inspection,
   route: Route,
   name: string,
 ): Promise<Finding[]> {
@@ -26,10 +29,12 @@ async function checkOneSink(
   // A topic that is gone is the next stage's fault.
   if (!policy) return [];
   const writer = sink.writerIdentity ?? '';
-  const mayPublish = policy.bindings?.some(
-    ({ role, members }) => PUBLISHING_ROLES.includes(role) && members.includes(writer),
-  );
-  return mayPublish ? [] : fault(`cannot publish: ${writer} lacks roles/pubsub.publisher on ${route.topic}`);
+  const letsPublish = ({ bindings = [] }: Policy = {}): boolean =>
+    bindings.some(({ role, members }) => PUBLISHING_ROLES.includes(role) && members.includes(writer));
+  if (letsPublish(policy)) return [];
+  // The stack's own grant is gone, so this is the finding even for someone who may not read the project's.
+  if (letsPublish(await resources.projectPolicy(manifest.project).catch(() => undefined))) return [];
+  return fault(`cannot publish: ${writer} lacks roles/pubsub.publisher on ${route.topic}`);
 }
 
 /** The canary finds what no setting shows, such as an edited filter. */
@@ -51,17 +56,14 @@ async function checkCanary(inspection: Inspection): Promise<Finding[]> {
     missedAt,
     1,
   );
-  if (event) return [healthy(`a canary was missed, but an event came at ${timeText(event.when)}`)];
   const next =
-    "compare the sink's filter with the stack (`cdktf diff`) and read the logging.googleapis.com/sink_error log, " +
-    'then run `guardrails sweep`; if it is mended already, the next event clears this';
-  return [
-    broken('event-never-came', `no event has come since a canary was missed at ${timeText(missedAt)}`, next, [
-      'sink',
-      'topic',
-      'function',
-    ]),
-  ];
+    "compare the sink's filter with the stack (`cdktf diff`), see that the project lies inside `scope`, " +
+    'read the logging.googleapis.com/sink_error log, then run `guardrails sweep`; the next canary that arrives clears this';
+  const missed = `a canary was missed at ${timeText(missedAt)}`;
+  // Other events do not prove the sink sound: its filter may drop only some.
+  const cause = event ? `${missed}, although other events arrive` : `no event has come since ${missed}`;
+  const finding = broken('event-never-came', cause, next, ['sink', 'topic', 'function']);
+  return [event ? { ...finding, state: 'attention' } : finding];
 }
 
 export async function checkSink(inspection: Inspection): Promise<Finding[]> {

@@ -69,6 +69,14 @@ async function checkBacklog(inspection: Inspection, route: Route): Promise<Findi
     : [];
 }
 
+/** Without it, a failed message is lost, and no metric says so. */
+async function checkDeadLetterSubscription({ deployment }: Inspection, route: Route): Promise<Finding[]> {
+  const name = route.deadLetterSubscription;
+  const found = await needing('pubsub.subscriptions.get', name, deployment.resources.subscription(name));
+  const cause = `${name} ${found ? 'is detached' : 'does not exist'}, so messages that fail are lost`;
+  return found && !found.detached ? [] : [broken('action-failed', cause, DEPLOY_AGAIN)];
+}
+
 async function checkDeadLetters(inspection: Inspection, route: Route): Promise<Finding[]> {
   const count = await gauge(inspection, route.deadLetterSubscription, 'num_undelivered_messages');
   if (!count) return [];
@@ -86,7 +94,9 @@ async function checkDeadLetters(inspection: Inspection, route: Route): Promise<F
 export async function checkTopic(inspection: Inspection): Promise<Finding[]> {
   const { routes } = inspection.deployment;
   const checks = routes.flatMap((route) =>
-    [checkSubscription, checkBacklog, checkDeadLetters].map((check) => check(inspection, route)),
+    [checkSubscription, checkBacklog, checkDeadLetterSubscription, checkDeadLetters].map((check) =>
+      check(inspection, route),
+    ),
   );
   return [healthy(`${counted(routes.length, 'subscription')} attached`), ...(await inspection.all(checks))];
 }
