@@ -1,10 +1,23 @@
 import { spawn } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { pathToFileURL } from 'node:url';
+import { buildSync } from 'esbuild';
+import { scratchFolders } from './scratch';
 
 const ROOT = join(__dirname, '../..');
-const TSX = pathToFileURL(join(ROOT, 'node_modules/tsx/dist/loader.mjs')).href;
+const scratch = scratchFolders();
+let program: string | undefined;
+
+/** Once for each test file: a TypeScript loader in each process would cost several times what a command does. */
+function compile() {
+  const folder = scratch({});
+  for (const name of ['package.json', 'node_modules', 'assets'])
+    symlinkSync(join(ROOT, name), join(folder, name));
+  const outdir = join(folder, 'lib');
+  buildSync({ absWorkingDir: ROOT, entryPoints: ['src/**/*.ts'], outdir, platform: 'node', format: 'cjs' });
+  return join(outdir, 'cli/main.js');
+}
 
 interface RunOptions {
   cwd?: string;
@@ -13,7 +26,7 @@ interface RunOptions {
 }
 
 export function spawnCli(args: string[], { cwd = ROOT, env, input }: RunOptions = {}) {
-  const child = spawn(process.execPath, ['--import', TSX, join(ROOT, 'src/cli/main.ts'), ...args], {
+  const child = spawn(process.execPath, [(program ??= compile()), ...args], {
     cwd,
     env: { ...process.env, ...env },
   });

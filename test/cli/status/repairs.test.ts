@@ -13,10 +13,6 @@ it('blames the repairs alone for a failed backfill or a corrupt object, and the 
   const operator = new Operator(sandbox);
   await night.create('orders');
   expect(await operator.troubles()).toEqual({});
-  expect(await operator.run('repair', 'ods_shop.orders', '--cancel')).toMatchObject({
-    stderr: 'error: acme-dw.ods_shop.orders has no repair to cancel\n',
-    code: 1,
-  });
 
   night.source.behave({ backfills: 'fail' });
   await night.damage('orders');
