@@ -1,9 +1,9 @@
 import type { BuiltInClass } from '../classes';
-import { type Context, holdsPeople, mentionsAny, namesContext } from './context';
+import { type Context, holdsPairs, holdsPeople, mentionsAny, namesContext } from './context';
 import { kindOf, type Subject, subjectOf } from './subject';
 import type { Mention } from './terms';
 import { QUALIFIERS } from './vocabulary/modifiers';
-import { ORGANISATIONS, ROLES, WHEREABOUTS } from './vocabulary/nouns';
+import { ORGANISATIONS, PEOPLE, ROLES, WHEREABOUTS } from './vocabulary/nouns';
 import { SIGNS } from './vocabulary/signs';
 
 /** A term in its place. */
@@ -47,6 +47,9 @@ function isPersonsName(setting: Setting): boolean {
   }
   // Beside a first and a last name, `user_name` is a login.
   if (setting.before.at(-1) === 'user') return !context.phrases.has('last name');
+  if (!owner && holdsPairs(context) && context.contacts.size === 0) return false;
+  if (!owner && ['from', 'to'].includes(subject.noun))
+    return !!context.parent && context.names.has('address');
   if (!owner && subject.noun === 'card') return mentionsAny(context, SIGNS.cards);
   if (!owner && subject.noun === 'address') return !!context.parent || context.classes.has('phone');
   return isPersons(setting);
@@ -71,7 +74,9 @@ function isPersonsPosition({ term, before, type, owner, context }: Setting): boo
   return somebodys;
 }
 
-function isEmail({ term, owner, context }: Setting): boolean {
+function isEmail({ term, before, owner, context }: Setting): boolean {
+  // `send_invoice_emails` is a switch, and `send_to_email` is not.
+  if (before[0] === 'send' && !before.some((word) => word === 'to' || PEOPLE.has(word))) return false;
   if (term.strength !== 'contextual') return true;
   const aboutMail = context.topic.includes('email') || context.topic.includes('mail');
   switch (term.phrase) {
@@ -111,13 +116,18 @@ function isCredential(setting: Setting): boolean {
   const { term, context } = setting;
   if (term.phrase === 'token') return !mentionsAny(context, SIGNS.blockchain) || context.words.has('user');
   if (term.phrase === 'auth code') return !mentionsAny(context, SIGNS.payments);
+  if (term.phrase === 'answer') {
+    const guardsAccount = context.subject.kind === 'person' && context.phrases.has('password');
+    return guardsAccount && context.words.has('question');
+  }
   if (term.phrase === 'hash')
     return !setting.owner && context.subject.kind === 'person' && context.phrases.has('salt');
   return term.strength !== 'contextual' || isPersons(setting);
 }
 
 function isDemographic(setting: Setting): boolean {
-  const { term, subject, context } = setting;
+  const { term, type, subject, context } = setting;
+  if (type === 'BOOL' && (subject.kind !== 'person' || setting.after.length > 0)) return false;
   if (term.strength === 'contextual') return context.classes.has('demographic') || isPersons(setting);
   const isLookupTable =
     !context.parent && context.topic.every((word) => term.phrase === word || term.followers.has(word));

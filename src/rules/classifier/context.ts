@@ -31,7 +31,9 @@ function sharedPrefix(names: readonly (readonly string[])[]): string | undefined
   const counts = new Map<string, number>();
   for (const [first = '', second] of names) if (second) counts.set(first, (counts.get(first) ?? 0) + 1);
   const needed = Math.max(FEWEST_PREFIXED, Math.floor(names.length / 2) + 1);
-  return [...counts].find(([word, count]) => count >= needed && kindOf(word) === 'unknown')?.[0];
+  return [...counts].find(
+    ([word, count]) => count >= needed && (word.length <= 2 || kindOf(word) === 'unknown'),
+  )?.[0];
 }
 
 function describe(name: string, columns: readonly string[], parent: Context | undefined): Context {
@@ -94,6 +96,11 @@ export function namesContext(word: string, context: Context): boolean {
   );
 }
 
+/** Whether each row or record is one of a list of settings, with a name and a value. */
+export function holdsPairs({ names }: Context): boolean {
+  return names.has('value') && (names.has('name') || names.has('key'));
+}
+
 /** Whether any of some words is in the name of the table or record, or of one of its columns. */
 export function mentionsAny(context: Context, words: readonly string[]): boolean {
   return words.some((word) => context.words.has(word) || context.topic.includes(word));
@@ -105,8 +112,10 @@ export function holdsPeople(context: Context): boolean {
   if (subject.kind === 'person') return true;
   if (subject.noun === 'profile' && (parent ? holdsPeople(parent) : context.words.has('user'))) return true;
   // Beside `buyer_first_name`, an order's bare `name` is the order's own.
-  if (FORMS.has(subject.noun))
-    return !classes.has('person_name') && (classes.has('email') || classes.has('phone'));
+  if (FORMS.has(subject.noun)) {
+    const isSigned = classes.has('email') || classes.has('phone') || phrases.has('password');
+    return isSigned && !phrases.has('first name') && !phrases.has('last name');
+  }
   if (subject.kind !== 'perhaps-person' && subject.kind !== 'unknown') return false;
   if (classes.has('birth_date') || classes.has('demographic') || classes.has('person_name')) return true;
   if (classes.has('email') && (phrases.has('password') || phrases.has('password hash'))) return true;

@@ -1,6 +1,6 @@
 import type { BuiltInClass } from '../classes';
 import { isPersonal, settingOf } from './conditions';
-import { type Context, contextsOf, holdsPeople } from './context';
+import { type Context, contextsOf, holdsPairs, holdsPeople } from './context';
 import { readName } from './name';
 import { kindOf } from './subject';
 import { type Mention, mentionsIn } from './terms';
@@ -13,6 +13,7 @@ import {
   QUALIFIERS,
   SWITCHES,
 } from './vocabulary/modifiers';
+import { ACCOUNT_HOLDERS, PEOPLE } from './vocabulary/nouns';
 
 export interface Column {
   /** Names from the top-level column down, joined by dots. */
@@ -30,12 +31,15 @@ export interface Verdict {
 const NOTHING: Verdict = { class: undefined, reason: 'no word of the name points to personal data' };
 
 /** Why the words around a term, or the column's type, give it another meaning. */
-function objection({ term, before, after }: Mention, type: string): string | undefined {
+function objection({ term, before, after }: Mention, type: string, context: Context): string | undefined {
   if (!term.types.has(type)) return `a column of type ${type} does not hold one`;
   const opens = (word: string, index: number): boolean =>
     SWITCHES.has(word) ||
     (index === 0 && (OPENERS.has(word) || (word === 'number' && (type === 'INT64' || before[1] === 'of'))));
-  const opener = before.find(opens);
+  // Beside `is_id` and `is_name`, the `is` of `is_ip` only abbreviates the table.
+  const isPrefixed =
+    type === 'STRING' && before[0] === context.prefix && context.names.has(`${before[0]} name`);
+  const opener = before.find((word, index) => opens(word, index) && !(isPrefixed && index === 0));
   if (opener) return `"${opener}" makes it a switch or a measure`;
   const previous = before.findLast((word) => word !== 'of' && word !== 'de');
   if (previous && term.spoilers.has(previous)) return `"${previous}" gives it another meaning`;
@@ -51,7 +55,7 @@ function objection({ term, before, after }: Mention, type: string): string | und
 function judge(mention: Mention, type: string, context: Context): Verdict {
   const { term } = mention;
   const says = `the name says "${term.phrase}"`;
-  const against = objection(mention, type);
+  const against = objection(mention, type, context);
   if (against) return { class: undefined, reason: `${says}, but ${against}` };
   const setting = settingOf(mention, type, context);
   const about = `it is about "${setting.subject.noun}"`;
@@ -65,11 +69,24 @@ function judgeAsPart(words: readonly string[], type: string, context: Context): 
   const { topic, parent } = context;
   const isPart = (word: string): boolean => PARTS.has(word) || (!!parent && NESTED_PARTS.has(word));
   if (words.length === 0 || !words.every(isPart)) return [];
+  if (topic === parent?.topic && holdsPairs(context)) return [];
   const mentions =
     words.every((word) => NAME_PARTS.has(word)) && holdsPeople(context)
       ? mentionsIn([...words, 'name'])
       : mentionsIn([...topic, ...words]).filter(({ before }) => before.length < topic.length);
   return mentions.map((mention) => judge(mention, type, parent ?? context));
+}
+
+/** A bare `receiver` beside `receiver_phone` is the receiver's name, unless another column holds that. */
+function judgeAsRole(words: readonly string[], type: string, { contacts, names }: Context): Verdict[] {
+  const noun = words.at(-1) ?? '';
+  if (type !== 'STRING' || !PEOPLE.has(noun) || ACCOUNT_HOLDERS.has(noun)) return [];
+  const role = words.join(' ');
+  const isNamedElsewhere = ['name', 'full name', 'last name'].some((term) => names.has(`${role} ${term}`));
+  if (!contacts.has(role) || isNamedElsewhere) return [];
+  return [
+    { class: 'person_name', reason: `the name says "${noun}", and other columns hold their contact details` },
+  ];
 }
 
 /**
@@ -85,6 +102,7 @@ export function classifyColumns(table: string, columns: readonly Column[]): Verd
     const verdicts = [
       ...judgeAsPart(words, type, context),
       ...mentions.map((mention) => judge(mention, type, context)),
+      ...judgeAsRole(words, type, context),
     ];
     return verdicts.find((verdict) => verdict.class) ?? verdicts[0] ?? NOTHING;
   });

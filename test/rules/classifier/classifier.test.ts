@@ -111,6 +111,46 @@ describe('context', () => {
   });
 });
 
+describe('the columns beside a name', () => {
+  test.each([
+    ['make a bare role a name', 'parcels', 'receiver receiver_phone', 'person_name'],
+    [
+      'leave a role alone when its name is elsewhere',
+      'parcels',
+      'receiver receiver_phone receiver_name',
+      undefined,
+    ],
+    ['leave a key to a customer alone', 'invoices', 'customer customer_email', undefined],
+    ['show a name to be the label of a value', 'contacts', 'fields.name fields.value', undefined],
+    ['keep a labelled value from reading as its table', 'contacts', 'fields.value fields.name', undefined],
+    ['show "is" to be a prefix', 'item_scores', 'is_ip is_name is_score is_time', 'ip_address'],
+    ['leave "is" a switch among switches', 'checks', 'is_email is_phone is_active', undefined],
+    ['make an answer a credential', 'members', 'answer question password', 'credential'],
+    ['leave the answer to a quiz alone', 'students', 'answer question', undefined],
+    ['make the name on a signed reply personal', 'replies', 'name password body', 'person_name'],
+    ['make a sender record a person', 'tickets', 'from.name from.address', 'person_name'],
+  ])('%s', (_, table, columns, expected) => {
+    expect(classOfFirst(table, columns)).toBe(expected);
+  });
+});
+
+test.each([
+  ['send_receipt_emails', undefined],
+  ['send_to_email', 'email'],
+  ['unsubscribed_from_email', undefined],
+  ['billing_account_number', undefined],
+  ['gender:BOOL', 'demographic'],
+  ['gender_code:BOOL', undefined],
+  ['card_no_encpt_vl', 'payment_card'],
+  ['dpsown_nm', 'person_name'],
+  ['BSNS_YMD', undefined],
+  ['출생년도:INT64', 'birth_date'],
+  ['객실명', undefined],
+  ['속성명', undefined],
+])('among users, %s has the class %s', (column, expected) => {
+  expect(classOfFirst('users', column)).toBe(expected);
+});
+
 test('each verdict says what decided it', () => {
   const verdicts = classifyColumns('users', columnsOf('name email_domain email:BOOL plan_name total'));
   expect(verdicts.map(({ reason }) => reason)).toEqual([

@@ -28,6 +28,7 @@ export const ABBREVIATIONS: Glossary = {
   email: 'eml emailid mailid emailaddress',
   emergency: 'emerg emg',
   employee: 'emp empl',
+  ethnicity: 'ethnoracial',
   encrypted: 'enc encr crypted crypt encoded cipher ciphertext',
   fax: 'facsimile telefax',
   'first name': 'fname forename firstname',

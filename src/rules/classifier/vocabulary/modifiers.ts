@@ -2,7 +2,7 @@ import { wordSet } from './list';
 
 /** Words that leave a term's meaning alone: `home_phone_number_2` is a phone, and `legal_name` a name. */
 export const QUALIFIERS = wordSet(`
-  value text string str txt raw plain original normalized normalised formatted canonical clean lower lowercase
+  value text string str txt raw plain original normalized normalised formatted canonical clean cleaned sanitized lower lowercase
   upper uppercase masked encrypted hash full complete primary secondary main alt alternate alternative other
   additional extra backup old new previous current default preferred legal real official display personal
   private home house work office business mobile cell evening night daytime permanent present temporary temp local
@@ -24,12 +24,12 @@ export const FACTS = wordSet(`
 `);
 
 /** Words that make a switch of whatever follows: `user_is_mobile`, `do_not_email`. */
-export const SWITCHES = wordSet('is has not');
+export const SWITCHES = wordSet('is has not allow enable disable hide');
 
 /** Words that open the name of a switch or a measure: `allow_email`, `max_tokens`. */
 export const OPENERS = wordSet(`
-  same have had can should was allow allowed enable enabled disable disabled use show hide require required
-  need must force accept include exclude skip ignore validate wants count total
+  same have had can should was allowed enabled disabled use show require required
+  need must force accept include exclude skip ignore validate wants unsubscribed subscribed opted count total
   max min avg sum pct percent length
 `);
 
@@ -41,12 +41,12 @@ export const PARTS = wordSet(`
 `);
 
 /** The same, but only inside a record: a table's `date` or `code` is about the row. */
-export const NESTED_PARTS = wordSet('date day month year code detail text x y');
+export const NESTED_PARTS = wordSet('date day month year code detail text x y national international');
 
 /** Known only so that run-together names split whole, and look-alikes do not split at all. */
 export const OTHER_WORDS = wordSet(`
   to from in out for with reply cc bcc log sign reset remote forwarded nick screen short long given middle
-  start end create update change open close bounce bounced unsubscribed web line post postal mailing
+  start end create update change open close bounce bounced web line post postal mailing
   checkout segment city industry basalt bypass compass microphone headphone earphone smartphone iphone saxophone xylophone voicemail automobile
   addressable addressed addressing emailed tokenized tokenizer secretariat username
 `);

@@ -16,6 +16,9 @@ export const PEOPLE = wordSet(`
   contractor freelancer ceo founder victim suspect offender inmate defendant plaintiff teammate collaborator
 `);
 
+/** People with a row of their own, so that a column with this bare name is a key to it. */
+export const ACCOUNT_HOLDERS = wordSet('user customer member subscriber owner');
+
 /** People in a table about people; elsewhere a parent is a node and a client is a program. */
 export const PERHAPS_PEOPLE = wordSet(`
   parent child client agent operator provider principal payer seller profile identity party emergency account
@@ -41,7 +44,7 @@ export const PLACES = wordSet(`
 export const MACHINES = wordSet(`
   server host node cluster instance pod container vm machine gateway router switch proxy dns subnet network
   interface nic endpoint service database db broker replica mac hardware memory register bus socket listen bind
-  url web website link wallet contract blockchain block chain token nft pool mint validator smtp ldap
+  url web website link wallet contract blockchain block chain token nft pool mint validator smtp imap ftp ldap
 `);
 
 export const THINGS = wordSet(`
@@ -58,7 +61,7 @@ export const THINGS = wordSet(`
 /** Records that a person fills in, whose bare `name` beside an email or a phone is theirs. */
 export const FORMS = wordSet(`
   order booking reservation appointment comment review feedback inquiry enquiry application registration signup
-  submission invitation invite donation complaint guestbook waitlist subscription shipment
+  submission invitation invite donation complaint guestbook reply waitlist subscription shipment
 `);
 
 /** Records of where somebody is or was. */

@@ -23,14 +23,15 @@ export const TERMS: Readonly<Record<BuiltInClass, ClassTerms>> = {
     sure: `password hash|salt|answer, security|secret|challenge|recovery|hint answer, mot de passe`,
     plain: `password, secret, salt, token, jwt, otp, totp, credential, mnemonic, seed phrase, password hint,
       api|secret|private|access|auth|signing|encryption|session|activation|reset|recovery|consumer|otp|totp|mfa key,
-      confirmation|verification|remember|login|password|app|factor key, session|auth|login cookie, auth header,
-      auth|access|reset|recovery|backup|verification|activation|otp|mfa|sms|login|factor|verify code,
+      confirm|confirmation|verification|validation|remember|login|autologin|unlock|secure|password|app|factor key,
+      session|auth|login cookie, auth header,
+      auth|access|reset|recovery|backup|verification|activation|otp|mfa|sms|login|factor|verify|password code,
       pin hash|number, card|atm|login|security|access|transaction pin, pass hash|salt|word|phrase,
       smtp|db|ftp|login|mail|admin|encrypted|hash pass, reset|activation|remember|auth hash`,
-    contextual: 'pass, pin, hash',
-    followers: 'key salt confirm again reset seed',
+    contextual: 'pass, pin, hash, answer',
+    followers: 'key salt confirm again reset seed data',
     spoilers: `page next previous continuation cursor sync pagination idempotency lock input output prompt
-      completion search word design base quote from to buy sell reward payment source boarding trade top`,
+      completion version search word design base quote from to buy sell reward payment source boarding trade top`,
   },
   government_id: {
     sure: `ssn, social security, social|national insurance number, resident registration number,
@@ -55,8 +56,8 @@ export const TERMS: Readonly<Record<BuiltInClass, ClassTerms>> = {
     sure: 'iban, bban, bank account number',
     plain: `bank|checking|saving|deposit|withdrawal|refund|payout|virtual account, account number, bank ac,
       bank card`,
-    followers: 'number code',
-    spoilers: 'gl ledger chart expense revenue aws cloud',
+    followers: 'number code detail info',
+    spoilers: 'billing gl ledger chart expense revenue aws cloud',
     types: WHOLE_NUMBERS,
   },
   email: {
@@ -64,7 +65,7 @@ export const TERMS: Readonly<Record<BuiltInClass, ClassTerms>> = {
     plain: 'email, e mail, mail, mailto, bcc',
     contextual:
       'mail address, email id, to, from, cc, sent|reply to, sent from, sender, recipient, to|from address',
-    followers: 'to from cc bcc reply electronico',
+    followers: 'to from cc bcc reply change electronico',
     spoilers: 'direct out send receive verify verified',
   },
   phone: {
@@ -78,7 +79,7 @@ export const TERMS: Readonly<Record<BuiltInClass, ClassTerms>> = {
   person_name: {
     sure: 'first|last|middle|given|maiden|christian|sur name, name first|last|middle|given|family',
     plain: `family|real|birth name, middle|first|last initial, name on card|account, contact person, deposit name, cardholder,
-      card|account|policy|bank holder, next of kin, emergency contact`,
+      card|account|policy|bank holder, card|cc owner, next of kin, emergency contact`,
     contextual: 'name, full name, initial',
     followers: 'completo complet lengkap',
   },
@@ -111,11 +112,11 @@ export const TERMS: Readonly<Record<BuiltInClass, ClassTerms>> = {
     types: WHOLE_NUMBERS,
   },
   demographic: {
-    plain: `gender, sex, ethnicity, ethnic, religion, marital, nationality, sexual orientation, caste,
+    plain: `gender, sex, ethnicity, ethnic, ethnic race, religion, marital, nationality, sexual orientation, caste,
       civil status, estado civil, religious|political affiliation|belief|view`,
     contextual: 'race',
-    followers: 'code id type status name group identity origin description source at birth  category',
+    followers: 'code id type status name group identity origin description source at birth category concept',
     spoilers: 'target',
-    types: 'INT64 NUMERIC',
+    types: 'INT64 NUMERIC BOOL',
   },
 };
