@@ -20,6 +20,7 @@ export function settingOf(mention: Mention, type: string, context: Context): Set
   const { term, before, after } = mention;
   const nouns = before.filter(
     (word, index) =>
+      word !== term.phrase &&
       (!QUALIFIERS.has(word) || (term.class === 'person_name' && ORGANISATIONS.has(word))) &&
       !(index === 0 && namesContext(word, context)),
   );
@@ -106,7 +107,9 @@ function isPhone(setting: Setting): boolean {
   return term.strength !== 'contextual' || isPersons(setting);
 }
 
-function isPostalAddress({ term, owner, subject, context }: Setting): boolean {
+function isPostalAddress({ term, type, owner, subject, context }: Setting): boolean {
+  // As a number, `address` is a key to another table, but `house_number` is still what it says.
+  if (['INT64', 'NUMERIC', 'BIGNUMERIC'].includes(type) && !term.phrase.endsWith(' number')) return false;
   if (term.strength === 'contextual') return (!owner || ROLES.has(owner.noun)) && context.words.has('city');
   if (term.phrase !== 'address' || subject.kind === 'person' || context.words.has('city')) return true;
   return subject.kind !== 'machine' && !mentionsAny(context, SIGNS.blockchain);

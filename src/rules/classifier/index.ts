@@ -8,6 +8,7 @@ import {
   FACTS,
   NAME_PARTS,
   NESTED_PARTS,
+  ONE_TIME_CODES,
   OPENERS,
   PARTS,
   QUALIFIERS,
@@ -68,6 +69,10 @@ function judge(mention: Mention, type: string, context: Context): Verdict {
 function judgeAsPart(words: readonly string[], type: string, context: Context): Verdict[] {
   const { topic, parent } = context;
   const isPart = (word: string): boolean => PARTS.has(word) || (!!parent && NESTED_PARTS.has(word));
+  const purpose = words.join(' ') === 'code' && topic.findLast((word) => word !== 'code');
+  if (purpose && ONE_TIME_CODES.has(purpose)) {
+    return mentionsIn([purpose, 'code']).map((mention) => judge(mention, type, context));
+  }
   if (words.length === 0 || !words.every(isPart)) return [];
   if (topic === parent?.topic && holdsPairs(context)) return [];
   const mentions =

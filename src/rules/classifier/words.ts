@@ -6,7 +6,7 @@ const UNSPACED_SCRIPT = /^[\p{Lo}\p{Lm}]/u;
 
 /** Words that are seldom part of another, so they count even when joined to something unknown. */
 const UNMISTAKABLE =
-  /(e?mailaddress|email|passw(?:or)?d|(?:first|last|sur)name|(?:tele)?phone(?!m|t)|address|birth|telno|(?:name|token|secret|salt|nm)$)/;
+  /(e?mailaddress|email|passw(?:or)?d|(?:first|last|sur)name|(?:tele)?phone(?!m|t)|address|street|birth|gender|passport|taxid|telno|(?:name|token|secret|salt|nm)$)/;
 
 /** BigQuery allows 300 characters in a column's name and 1,024 in a table's. */
 const LONGEST_NAME = 1024;

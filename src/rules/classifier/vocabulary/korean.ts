@@ -130,7 +130,7 @@ export const ROMANISED_KOREAN: Glossary = {
   person: `applcnt aplcnt charger pic rprsntv rprsv wrter wrtr ntcr rgtr rcver rcvr rcptr sndr dpstr rqester
     rqstr trgter opetr mngr prtcr ordrr stdnt rcpn recptr sndpty mdfr updusr aprvr autzr confmer sanctner
     rspdnt rspnsr partcpnt prtpnt rsvctm prchsr pyr txpr ownr hshldr drvr vstr wrkr ptnt tchr cnslr indvdl cxfc`,
-  'phone number': 'telno tlphon',
+  'phone number': 'telno tellno tlphon',
   primary: 'bsc',
   religion: 'rlgn',
   'resident registration number': 'ihidnum rsrno rrno rrn jumin frno',

@@ -43,6 +43,9 @@ export const PARTS = wordSet(`
 /** The same, but only inside a record: a table's `date` or `code` is about the row. */
 export const NESTED_PARTS = wordSet('date day month year code detail text x y national international');
 
+/** Tables whose bare `code` is a secret. */
+export const ONE_TIME_CODES = wordSet('activation verification reset recovery backup otp mfa');
+
 /** Known only so that run-together names split whole, and look-alikes do not split at all. */
 export const OTHER_WORDS = wordSet(`
   to from in out for with reply cc bcc log sign reset remote forwarded nick screen short long given middle

@@ -14,6 +14,9 @@ export const PEOPLE = wordSet(`
   citizen resident voter taxpayer landlord occupant player athlete coach trainer trainee learner alumni actor
   speaker individual human friend follower patron reader attorney lawyer advisor adviser counselor consultant
   contractor freelancer ceo founder victim suspect offender inmate defendant plaintiff teammate collaborator
+  inspector auditor examiner organizer presenter interpreter prescriber remitter lessee trustee mentor inviter
+  updater winner kid son daughter baby roommate booker renter bidder investor accountant midwife responder
+  complainant petitioner coworker colleague chef stylist
 `);
 
 /** People with a row of their own, so that a column with this bare name is a key to it. */

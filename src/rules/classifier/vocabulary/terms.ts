@@ -29,7 +29,7 @@ export const TERMS: Readonly<Record<BuiltInClass, ClassTerms>> = {
       pin hash|number, card|atm|login|security|access|transaction pin, pass hash|salt|word|phrase,
       smtp|db|ftp|login|mail|admin|encrypted|hash pass, reset|activation|remember|auth hash`,
     contextual: 'pass, pin, hash, answer',
-    followers: 'key salt confirm again reset seed data',
+    followers: 'key salt confirm again reset seed data history',
     spoilers: `page next previous continuation cursor sync pagination idempotency lock input output prompt
       completion version search word design base quote from to buy sell reward payment source boarding trade top`,
   },
@@ -65,7 +65,7 @@ export const TERMS: Readonly<Record<BuiltInClass, ClassTerms>> = {
     plain: 'email, e mail, mail, mailto, bcc',
     contextual:
       'mail address, email id, to, from, cc, sent|reply to, sent from, sender, recipient, to|from address',
-    followers: 'to from cc bcc reply change electronico',
+    followers: 'to from cc bcc reply change direct history electronico',
     spoilers: 'direct out send receive verify verified',
   },
   phone: {
@@ -87,8 +87,9 @@ export const TERMS: Readonly<Record<BuiltInClass, ClassTerms>> = {
     sure: 'address line, street address|line|name|number',
     plain: `address, street, house|apartment|apt|flat number, po box, address street, road name address`,
     contextual: 'apartment, apt, residence, line, suite',
-    followers: 'detail line road street',
+    followers: 'detail line road street complement supplement',
     spoilers: 'wall',
+    types: WHOLE_NUMBERS,
   },
   birth_date: {
     sure: 'date of|de birth',
