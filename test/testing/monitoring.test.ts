@@ -46,11 +46,15 @@ it('serves written entries, sinks, functions and backlogs, but not to a caller w
   }
 });
 
-it('opens an incident for each table of a log-match policy, until the daily limit', async () => {
+it('opens an incident for each table of a log-match policy, but only two a minute and 20 a day', async () => {
   const sandbox = await deploy();
-  for (const table of [0, 0, ...Array(30).keys()]) {
-    const jsonPayload = { guardrails: 1, deployment: 'test', alert: 'public-access', table };
-    await sandbox.publish({ logName: `projects/${PROJECT}/logs/mine`, jsonPayload });
+  for (let minute = 0; minute < 12; minute++) {
+    for (const table of [2 * minute, 2 * minute, 2 * minute + 1, 100 + minute]) {
+      const jsonPayload = { guardrails: 1, deployment: 'test', alert: 'public-access', table };
+      await sandbox.publish({ logName: `projects/${PROJECT}/logs/mine`, jsonPayload });
+    }
+    await advanceBy(sandbox, 1.5 * MINUTE);
   }
-  expect(sandbox.notifications.map(({ labels }) => Number(labels.table))).toEqual([...Array(20).keys()]);
+  const sent = sandbox.notifications.filter(({ kind }) => kind === 'public-access');
+  expect(sent.map(({ labels }) => Number(labels.table))).toEqual([...Array(20).keys()]);
 });
