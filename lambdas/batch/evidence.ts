@@ -6,7 +6,7 @@ import type { Subject } from '../../src/rules/repair/table-repair';
 import { namesOf } from '../../src/rules/repair/transitions';
 import { type ColumnEvidence, type Evidence, maskedFields } from '../../src/rules/repair/verification';
 import { fieldFor } from '../../src/rules/source/names';
-import type { TableResource } from '../../src/rules/table';
+import type { Field, TableResource } from '../../src/rules/table';
 import type { Batch } from './batch';
 import type { Replication } from './replication';
 
@@ -22,11 +22,12 @@ export async function gatherEvidence(
   names: readonly string[],
   backfilledAt?: number,
 ): Promise<Evidence> {
-  const fields = table.schema?.fields ?? [];
   const entry = await replication.catalogEntry(subject.source);
+  const fieldOf = (name: string): Field | undefined =>
+    fieldFor(name, table.schema?.fields ?? [], entry?.columns);
   // A column that has since been dropped at the source is no longer ours to fill.
   const wanted = names.filter((name) => !entry || entry.columns.some((column) => column.name === name));
-  const columns = wanted.map((name) => fieldFor(name, fields));
+  const columns = wanted.map(fieldOf);
   const masked = maskedFields(
     columns.flatMap((column) => column ?? []),
     batch.settings.readableTags,
@@ -35,7 +36,7 @@ export async function gatherEvidence(
   if (await batch.access.hasRowPolicies(subject.table))
     return { unavailable: 'row access policies may hide rows from us' };
 
-  const key = entry?.primaryKey.flatMap((name) => fieldFor(name, fields) ?? []) ?? [];
+  const key = entry?.primaryKey.flatMap((name) => fieldOf(name) ?? []) ?? [];
   const isKeyReadable =
     key.length === entry?.primaryKey.length && maskedFields(key, batch.settings.readableTags).length === 0;
 
@@ -46,7 +47,7 @@ export async function gatherEvidence(
       const [hasValue] = await database.anyValue(entry, [name]);
       return { found: 1, filled: Number(hasValue) };
     }
-    const rows = await query(batch, table, nullKeysQuery(subject.table, table, key, fieldFor(name, fields)));
+    const rows = await query(batch, table, nullKeysQuery(subject.table, table, key, fieldOf(name)));
     const keys = rows.map((row) => key.map((_, index) => row[`key_${index}`] ?? ''));
     const found = (await database.valuesAt(entry, keys, [name])).filter((row) => row !== undefined);
     return { found: found.length, filled: found.filter(([hasValue]) => hasValue).length };

@@ -15,9 +15,9 @@ export interface BigQueryDestination {
 
 const identifier = (name: string): string => name.replace(/\W/gu, '_');
 
-/** Datastream's docs name five characters that it replaces; its migration toolkit replaces more. */
+/** Datastream must replace what BigQuery refuses in a table's name; its migration toolkit replaces more. */
 function tableNames(name: string): string[] {
-  return [...new Set([name.replace(/[.$/@+]/g, '_'), identifier(name)])];
+  return [...new Set([name.replace(/[^\p{L}\p{M}\p{N}\p{Pc}\p{Pd}\p{Zs}]/gu, '_'), identifier(name)])];
 }
 
 /**
@@ -51,12 +51,18 @@ export function columnName(source: string): string {
   return identifier(source).replace(/^\d/, '_$&');
 }
 
-/** The field that holds a source column: under its own name if BigQuery took that, or else the sanitized one. */
+/**
+ * The field that holds a source column: under its own name if BigQuery took that, or else the sanitized one.
+ * @param siblings The table's columns, in order. A sanitized name that several share is the first one's.
+ */
 export function fieldFor<T extends { readonly name: string }>(
   source: string,
   fields: readonly T[],
+  siblings: readonly { readonly name: string }[] = [],
 ): T | undefined {
   const named = (name: string): T | undefined =>
     fields.find((field) => field.name.toLowerCase() === name.toLowerCase());
-  return named(source) ?? named(columnName(source));
+  const sanitized = columnName(source).toLowerCase();
+  const owner = siblings.find(({ name }) => columnName(name).toLowerCase() === sanitized)?.name ?? source;
+  return named(source) ?? (owner === source ? named(sanitized) : undefined);
 }

@@ -11,13 +11,18 @@ const MAX_CLUSTERING_COLUMNS = 4;
 
 // Written apart from the handlers' own name mapping, so that a mistake in that one shows.
 const plainName = (name: string): string => name.replace(/[^A-Za-z0-9_]/gu, '_');
-const fieldName = (name: string): string => (/^\d/.test(name) ? '_' : '') + plainName(name);
-const tableName = (name: string): string => name.replace(/[.$/@+]/g, '_');
+const tableName = (name: string): string => name.replace(/[^\p{L}\p{M}\p{N}\p{Pc}\p{Pd}\p{Zs}]/gu, '_');
 const isRemoval = ({ type }: RowChange): boolean => type.endsWith('DELETE');
 
-function fieldsOf({ columns }: TableShape): Field[] {
-  return columns.map(({ name, type }) => ({
-    name: fieldName(name),
+/** Google does not say what becomes of two columns with one plain name. Here the later keeps its own. */
+function fieldName({ columns }: TableShape, name: string): string {
+  const first = columns.find((column) => plainName(column.name) === plainName(name));
+  return first?.name === name ? (/^\d/.test(name) ? '_' : '') + plainName(name) : name;
+}
+
+function fieldsOf(shape: TableShape): Field[] {
+  return shape.columns.map(({ name, type }) => ({
+    name: fieldName(shape, name),
     type: bigQueryType(type),
     mode: 'NULLABLE',
   }));
@@ -124,7 +129,7 @@ export class Destination {
     const schema = { fields: [...fields, { name: METADATA, type: 'RECORD', fields: metadata }] };
     if (!this.merges(shape)) return { schema };
 
-    const columns = shape.primaryKey.map(fieldName);
+    const columns = shape.primaryKey.map((name) => fieldName(shape, name));
     const clustered = columns
       .filter((name) =>
         fields.some((field) => field.name === name && !/BYTES|FLOAT|JSON|^TIME$/.test(field.type)),
@@ -148,7 +153,8 @@ export class Destination {
         }
       : !this.merges(shape) && { is_deleted: isRemoval(change) };
     const values = shape.columns.map(
-      ({ name, type }) => [fieldName(name), bigQueryValue(type, change.values[name] ?? 'null')] as const,
+      ({ name, type }) =>
+        [fieldName(shape, name), bigQueryValue(type, change.values[name] ?? 'null')] as const,
     );
     return {
       ...Object.fromEntries(values),

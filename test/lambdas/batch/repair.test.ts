@@ -83,16 +83,19 @@ describe('a column added with a default', () => {
 
   it('is repaired whatever its names, in a single dataset', async () => {
     const night = await begin({}, { streams: { [STREAM]: { singleDataset: 'ods_all' } } });
-    const table = `shop."주문 a.b"`;
-    await night.source.sql(`CREATE TABLE ${table} ("키 id" text, n int, PRIMARY KEY ("키 id", n));
-      INSERT INTO ${table} VALUES ('o''brien \\ 한', 1), ('"; --', 2)`);
+    const table = `shop."주문 'a"".b"`;
+    await night.source
+      .sql(`CREATE TABLE ${table} ("키 id" text, n int, "이름" text, PRIMARY KEY ("키 id", n));
+      INSERT INTO ${table} VALUES ('o''brien \\ 한', 1, '가'), ('"; --', 2, '나')`);
     await ticks(night.sandbox, 1);
     await night.source.sql(`ALTER TABLE ${table} ADD "등급 \`a'.b" text DEFAULT 'x';
-      UPDATE ${table} SET "등급 \`a'.b" = NULL WHERE n = 2`);
+      UPDATE ${table} SET "등급 \`a'.b" = NULL WHERE n = 2;
+      ALTER TABLE ${table} ADD "상태" text DEFAULT '새'`);
     await night.sandbox.advanceTo(at('00:30'));
     expect(night.sandbox.records.flatMap(({ rule, after }) => (rule === 'repair' && after) || [])).toEqual(
       REPAIRED,
     );
+    expect(night.sandbox.records.find(({ after }) => after === 'verified').reason).toContain('상태');
     expect(night.errors).toEqual([]);
   });
 });

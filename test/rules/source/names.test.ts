@@ -10,6 +10,7 @@ it.each([
   [hierarchy(undefined), 'public', 'orders', ['p.public.orders']],
   [hierarchy('ods', 'dw'), 'my-shop', 'orders', ['dw.odsmy_shop.orders', 'dw.ods_my_shop.orders']],
   [hierarchy(''), 's', '주문 a.b', ['p.s.주문 a_b', 'p.s.___a_b']],
+  [hierarchy(''), 's', `it's "x"`, ['p.s.it_s _x_', 'p.s.it_s__x_']],
   [single('dw:ods'), 'public', 'a$b', ['dw.ods.public_a_b']],
   [single('example.com:dw:ods'), 's', 't', ['example.com:dw.ods.s_t']],
   [single('projects/dw/datasets/ods'), 's', 't', ['dw.ods.s_t']],
@@ -24,6 +25,14 @@ it('finds a column under its own name before the sanitized one', () => {
     '등급',
     '__',
     '_2FA_code',
+    undefined,
+  ]);
+});
+
+it("does not take another column's field for its own when their sanitized names are the same", () => {
+  const columns = [{ name: '이름' }, { name: '등급' }];
+  expect(columns.map(({ name }) => fieldFor(name, [{ name: '__' }], columns)?.name)).toEqual([
+    '__',
     undefined,
   ]);
 });
