@@ -58,10 +58,15 @@ export async function judge(
   const certain = columnsFor(first, 'repair');
 
   // Rows from just before the change may not be in BigQuery yet, so "no damage" is believed only once they must be.
-  const visibleAt = (lead.old ? Number(table.creationTime) : noticedAt) + settlingTime(table);
+  // While the stream stands still, an empty table may have any number of them to come.
+  const isEmpty = evidence && 'rows' in evidence && evidence.rows === 0;
+  const isBehind =
+    isEmpty && !lead.old && (await batch.datastream.get(replication.stream)).state !== 'RUNNING';
+  const changedAt = lead.old ? Number(table.creationTime) : noticedAt;
+  const visibleAt = (isBehind ? Date.now() : changedAt) + settlingTime(table);
   const decided = columnsFor(findings, 'repair', 'person');
   const isInDoubt = Date.now() < visibleAt && columns.some((column) => !decided.includes(column));
-  const sure = isInDoubt ? findings.filter(({ action }) => action === 'repair') : findings;
+  const sure = isInDoubt ? findings.filter((found) => found.action === 'repair' || isRisky(found)) : findings;
   await act(batch, subject, lead, sure, certain);
   return isInDoubt ? { againAt: visibleAt } : {};
 }

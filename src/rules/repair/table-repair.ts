@@ -63,6 +63,8 @@ const Job = v.object({
   requested: v.optional(v.boolean()),
   /** It starts outside the window too. */
   urgent: v.optional(v.boolean()),
+  /** A backfill could make another change worse, so none starts until a person has answered the alert. */
+  held: v.optional(v.boolean()),
   /** Why a person wants it stopped. The next run does so. */
   cancel: v.optional(v.string()),
   /** The name of the backup, once a rebuild has emptied the table. */

@@ -44,7 +44,7 @@ export function applyMove(repair: TableRepair, move: Move, now: number): Transit
 
   const job = { ...repair.job, ...move.job, ...(warning && { warned: [...warned, warning] }) };
   const moved = enter(repair, { ...repair, job, phase: to ?? repair.phase }, reason, now);
-  if (warning) return { ...moved, decisions: moved.decisions.map(callingPerson) };
+  if (warning) return alerting(moved);
   if (!isClosed(to?.state) || repair.queued.length === 0) return moved;
 
   const next = open(moved.repair, repair, { columns: repair.queued }, damageOf(repair.queued), now);
@@ -71,14 +71,17 @@ export function addDamage(
   reason: string,
   now: number,
 ): Transition | undefined {
-  if (!current || isClosed(current.phase.state)) {
+  if (!current || (isClosed(current.phase.state) && !isHeld(current))) {
     return open(current, subject, { columns: [...columns] }, reason, now);
   }
   const { job, queued, phase } = current;
-  if (phase.state === 'waiting') {
+  if (phase.state === 'waiting' || isHeld(current)) {
     const merged = merge(job.columns, columns);
     if (JSON.stringify(merged) === JSON.stringify(job.columns)) return undefined;
-    return enter(current, { ...current, job: { ...job, columns: merged } }, reason, now);
+    const next = { ...current, job: { ...job, columns: merged } };
+    if (phase.state === 'waiting') return enter(current, next, reason, now);
+    const why = `${reason} A backfill could make an earlier change worse, so none starts until you run ${repairCommand(current.table, 'retry')}.`;
+    return alerting(enter(current, next, why, now));
   }
   const late = columns.filter(
     ({ name }) => ![...job.columns, ...queued].some((known) => known.name === name),
@@ -90,7 +93,7 @@ export function addDamage(
 
 /**
  * Alerts once, though the log and the catalog may each report a change. A repair under way carries on;
- * one that only waits is put on hold if a backfill could make the change worse.
+ * if a backfill could make the change worse, one that only waits is put on hold, and so is any that comes later.
  */
 export function callPerson(
   current: TableRepair | undefined,
@@ -105,11 +108,13 @@ export function callPerson(
   const phase = { state: 'needs-person' } as const;
   if (isRisky && current?.phase.state === 'waiting' && current.job.backup === undefined) {
     const held = `${reason} The repair that was waiting is on hold until you run ${repairCommand(current.table, 'retry')}.`;
-    return enter(current, { ...current, phase }, held, now);
+    return enter(current, { ...current, phase, job: { ...current.job, held: true } }, held, now);
   }
-  const next = current && !isClosed(current.phase.state) ? current : blank(current, subject, phase, now);
-  const { repair, decisions } = enter(current, next, reason, now);
-  return { repair, decisions: decisions.map(callingPerson) };
+  if (current && (!isClosed(current.phase.state) || isHeld(current))) {
+    return alerting(enter(current, current, reason, now));
+  }
+  const next = blank(current, subject, phase, now);
+  return alerting(enter(current, { ...next, job: { ...next.job, held: isRisky } }, reason, now));
 }
 
 export function repairCommand(table: TableRef, action: 'now' | 'retry' | 'cancel'): string {
@@ -162,6 +167,13 @@ function enter(current: TableRepair | undefined, next: TableRepair, reason: stri
       };
 }
 
-function callingPerson(decision: Decision): Decision {
-  return { ...decision, alert: decision.alert ?? 'repair-needs-person' };
+function isHeld({ phase, job }: TableRepair): boolean {
+  return phase.state === 'needs-person' && job.held === true;
+}
+
+function alerting({ repair, decisions }: Transition): Transition {
+  return {
+    repair,
+    decisions: decisions.map((decision) => ({ ...decision, alert: decision.alert ?? 'repair-needs-person' })),
+  };
 }

@@ -57,7 +57,8 @@ function alertFor(change: Change): Finding[] {
 }
 
 /** For a table that no earlier catalog holds. A logged change counts only if BigQuery has the former shape. */
-function withoutHistory(table: CatalogTable, warehouse: TableResource, logged: readonly Change[]): Finding[] {
+function withoutHistory(table: CatalogTable, evidence: Evidence, logged: readonly Change[]): Finding[] {
+  const { warehouse } = evidence;
   const fields = warehouse.schema?.fields ?? [];
   const keyFields = table.primaryKey.map((name) => fieldFor(name, fields)?.name);
   const stillMatters = (change: Change): boolean => {
@@ -68,7 +69,9 @@ function withoutHistory(table: CatalogTable, warehouse: TableResource, logged: r
     return change.kind !== 'drop' || !table.columns.some(({ name }) => sameName(name, change.column));
   };
   const arrivals = logged.filter((change) => change.kind === 'add' || change.kind === 'rename');
-  const suspects = suspectColumns(table);
+  // Where rows are appended, a NULL beside a value at the source may be another row, or an earlier version.
+  const isMerged = obstacle(evidence) === undefined;
+  const suspects = suspectColumns(table).filter((column) => isMerged || column.notNull || column.filledOnAdd);
   return table.columns
     .filter(
       (column) =>
@@ -79,7 +82,8 @@ function withoutHistory(table: CatalogTable, warehouse: TableResource, logged: r
 }
 
 /** The catalog says what happened. The logs only add what it cannot show. */
-function fromCatalog({ engine, warehouse, catalog = {} }: Evidence, logged: readonly Change[]): Finding[] {
+function fromCatalog(evidence: Evidence, logged: readonly Change[]): Finding[] {
+  const { engine, catalog = {} } = evidence;
   const { before, after } = catalog;
   if (!after) return before ? [finding('table-gone')] : [];
   const existed = (name: string): boolean => before?.columns.some((old) => sameName(old.name, name)) ?? false;
@@ -88,7 +92,7 @@ function fromCatalog({ engine, warehouse, catalog = {} }: Evidence, logged: read
       .filter((column) => column.name === name)
       .map((column) => finding(existed(name) ? 'name-reused' : rule(column), name));
 
-  if (!before) return withoutHistory(after, warehouse, logged);
+  if (!before) return withoutHistory(after, evidence, logged);
   if (before.id !== after.id) return [finding('table-replaced')];
 
   const changes = catalogChanges(before, after, logged);

@@ -126,6 +126,36 @@ it('backfills no table that a backfill would not mend, and alerts once where a p
   expect(night.errors).toEqual([]);
 });
 
+it("never backfills over a dropped column's last values, whichever change comes first", async () => {
+  const night = await begin({}, { now: at('22:10') });
+  await night.create('earlier', 'later');
+  await night.source.sql('ALTER TABLE shop.earlier DROP email');
+  await night.damage('later');
+  await night.sandbox.advanceTo(at('22:50'));
+  await night.damage('earlier');
+  // The harmless column is in doubt for a while, which must not delay the drop beside it.
+  await night.source.sql('ALTER TABLE shop.later DROP email, ADD c int DEFAULT nullif(1, 1)');
+  await night.sandbox.advanceTo(at('23:35'));
+  expect(night.source.backfills).toEqual([]);
+  expect([await night.state('earlier'), await night.state('later')]).toEqual([
+    'needs-person',
+    'needs-person',
+  ]);
+});
+
+it('does not call a table empty while its rows wait behind a paused stream', async () => {
+  const night = await begin({}, { now: at('22:10') });
+  await night.source.sql('CREATE TABLE shop.orders (id int PRIMARY KEY)');
+  await ticks(night.sandbox, 1);
+  night.source.setState('PAUSED');
+  await night.source.sql('INSERT INTO shop.orders VALUES (1), (2), (3)');
+  await night.damage('orders');
+  await ticks(night.sandbox, 4);
+  night.source.setState('RUNNING');
+  await ticks(night.sandbox, 4);
+  expect(await night.values('orders')).toEqual(FILLED);
+});
+
 it('only reports damage from before the baseline, until a person asks', async () => {
   const night = await begin();
   const restore = night.sandbox.faults.onDelivery(() => []);

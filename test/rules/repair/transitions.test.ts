@@ -78,6 +78,21 @@ describe('a call for a person', () => {
     expect(repair).toMatchObject({ phase: { state }, job: waiting.job });
   });
 
+  it('holds later damage too, until the alert on a risky change is answered', () => {
+    const dropped = callPerson(undefined, SUBJECT, { reason: 'Dropped.', isRisky: true }, NIGHT).repair;
+    const { repair: told } = callPerson(dropped, SUBJECT, { reason: 'Another matter.' }, NIGHT);
+    const { repair, decisions } = addDamage(told, SUBJECT, [column('tier')], 'Filled.', NIGHT + DAY_MS);
+    expect(repair).toMatchObject({ phase: { state: 'needs-person' }, job: { columns: [column('tier')] } });
+    expect(decisions).toMatchObject([
+      { alert: 'repair-needs-person', reason: expect.stringContaining('--retry') },
+    ]);
+
+    const dismissed = applyMove(told, { to: { state: 'cancelled' }, reason: 'Seen.' }, NIGHT).repair;
+    expect(addDamage(dismissed, SUBJECT, [column('tier')], 'Filled.', NIGHT).repair.phase.state).toBe(
+      'waiting',
+    );
+  });
+
   it('leaves a running backfill to finish', () => {
     const { repair, decisions } = callPerson(
       backfilling,

@@ -35,6 +35,15 @@ const adding = (column) => ({ before: table(), after: table([column]) });
 it.each([
   ['a filled column', { catalog: adding(FILLED) }, ['filled-on-add']],
   [
+    'a nullable default with no history, where rows are appended and a sample proves nothing',
+    {
+      catalog: { after: table([{ ...TIER, hasDefault: true }]) },
+      appendOnly: true,
+      seen: 'source-has-values',
+    },
+    ['no-change'],
+  ],
+  [
     'a filled column with no NULL in BigQuery',
     { catalog: adding(FILLED), seen: 'no-null-rows' },
     ['no-null-rows'],
