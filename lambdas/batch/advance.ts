@@ -27,13 +27,11 @@ export async function followRepairs(batch: Batch): Promise<void> {
 export async function startRepairs(batch: Batch): Promise<void> {
   const { repairs, settings } = batch;
   for (const repair of repairs.open().sort((a, b) => Number(isUrgent(b)) - Number(isUrgent(a)))) {
-    const { phase } = repair;
     const replication = batch.replications.get(repair.stream);
-    if (phase.state !== 'waiting' || !replication || withdrawal(repair, settings)) continue;
-    if ((replication.isNew && !isUrgent(repair)) || !mayStartNow(repair, phase, settings, Date.now()))
-      continue;
+    if (!replication || !mayStartNow(repair, settings, Date.now()) || withdrawal(repair, settings)) continue;
+    if (replication.isNew && !isUrgent(repair)) continue;
     if (!(await batch.mayGoOn(START_UNTIL_SECONDS))) return;
-    await batch.attempt(repair.table, () => start(batch, replication, repair, phase));
+    await batch.attempt(repair.table, () => start(batch, replication, repair));
   }
 }
 

@@ -11,7 +11,7 @@ import {
   rebuildRefusal,
 } from '../../src/rules/repair/rebuild-plan';
 import { GIB, mayRebuild } from '../../src/rules/repair/settings';
-import { withdrawal } from '../../src/rules/repair/start-plan';
+import { pauseDeadline, withdrawal } from '../../src/rules/repair/start-plan';
 import {
   type Blueprint,
   type PhaseOf,
@@ -19,7 +19,7 @@ import {
   timestamp,
 } from '../../src/rules/repair/table-repair';
 import { type Move, namesOf, repairCommand } from '../../src/rules/repair/transitions';
-import { DAY_MS, MINUTE_MS } from '../../src/rules/repair/window';
+import { DAY_MS } from '../../src/rules/repair/window';
 import type { TableRef, TableResource } from '../../src/rules/table';
 import type { Batch } from './batch';
 import { query } from './evidence';
@@ -31,7 +31,7 @@ type Rebuilding = PhaseOf<'rebuilding'>;
 export async function beginRebuild(batch: Batch, waiting: TableRepair, table: TableResource): Promise<void> {
   const refused = await refusal(batch, waiting.table, table);
   if (refused) return void (await batch.repairs.move(waiting, refused));
-  const deadline = timestamp(Date.now() + batch.settings.limits.maxPauseMinutes * MINUTE_MS);
+  const deadline = timestamp(pauseDeadline(waiting, batch.settings, Date.now()));
   const repair = await batch.repairs.move(waiting, {
     to: { state: 'rebuilding', deadline, backup: backupName(waiting.table, Date.now()) },
     job: { attempts: waiting.job.attempts + 1 },
@@ -149,7 +149,7 @@ async function restore(
   }
   const restored = {
     to: { state: 'waiting' },
-    job: { backup, attempts: 0 },
+    job: { backup, attempts: 0, urgent: true },
     reason:
       'The table is back, empty, with its keys, tags and grants. The backfill starts once the stream runs.',
   } as const;

@@ -2,7 +2,7 @@ import { isFailure } from '../../src/clients/api-error';
 import type { StreamObject } from '../../src/clients/datastream';
 import { isRunning, retryLater } from '../../src/rules/repair/backfill-job';
 import { crowding, mayStartNow, needless, needsRebuild, obstacle } from '../../src/rules/repair/start-plan';
-import { type PhaseOf, type TableRepair, timestamp } from '../../src/rules/repair/table-repair';
+import { type TableRepair, timestamp } from '../../src/rules/repair/table-repair';
 import { namesOf } from '../../src/rules/repair/transitions';
 import { censusOf } from '../../src/rules/repair/verification';
 import type { Batch } from './batch';
@@ -11,12 +11,7 @@ import { beginRebuild } from './rebuild';
 import type { Replication } from './replication';
 
 /** Takes a last look at a waiting repair, and starts its backfill or its rebuild. */
-export async function start(
-  batch: Batch,
-  replication: Replication,
-  waiting: TableRepair,
-  phase: PhaseOf<'waiting'>,
-): Promise<void> {
+export async function start(batch: Batch, replication: Replication, waiting: TableRepair): Promise<void> {
   const { repairs, settings } = batch;
   const crowded = crowding(waiting, repairs.open(), settings);
   if (crowded) return void (await repairs.move(waiting, crowded));
@@ -45,7 +40,7 @@ export async function start(
     repair = { ...repair, job: { ...repair.job, census: censusOf(evidence) } };
   }
   // The look at the rows can take minutes, in which the window may have closed.
-  if (!mayStartNow(repair, phase, settings, Date.now())) return;
+  if (!mayStartNow(repair, settings, Date.now())) return;
   if (needsRebuild(repair, settings)) await beginRebuild(batch, repair, table);
   else await backfill(batch, replication, repair, object);
 }

@@ -22,7 +22,8 @@ export const SYSTEM_DATASET = /^_(script)?[0-9a-f]{40}$/;
 export function parsePattern(pattern: string, defaultProject: string): Pattern {
   // A domain-scoped project holds a colon and dots of its own, so the last colon ends the project.
   const colon = pattern.lastIndexOf(':');
-  const [dataset = '', ...table] = pattern.slice(colon + 1).split('.');
+  // At synth a part can be a token, `${…}`, whose own dot ends nothing.
+  const [dataset = '', ...table] = pattern.slice(colon + 1).split(/(?<!\$\{[^}]*)\./);
   const project = colon < 0 ? defaultProject : pattern.slice(0, colon);
   return table.length > 0 ? { project, dataset, table: table.join('.') } : { project, dataset };
 }

@@ -1,11 +1,12 @@
 import type { IConstruct } from 'constructs';
 import { isGlob } from '../../rules/glob';
+import { REBUILD_MINUTES } from '../../rules/repair/start-plan';
 import { TICK_MINUTES, TIME_OF_DAY } from '../../rules/repair/window';
 import { parsePattern } from '../../rules/scope';
 import { checkFunctionOptions } from '../guardrail-function-props';
 import { checkTimeZone } from '../scheduled-job';
 import { checkPatterns } from '../stream/patterns';
-import { distinct, isToken, withoutTokens } from '../support/tokens';
+import { distinct, isToken } from '../support/tokens';
 import {
   BUCKET,
   checkChoice,
@@ -53,7 +54,7 @@ const RANGES = {
 } as const;
 
 export function checkBackfillProps(scope: IConstruct, props: BackfillProps): void {
-  const { startTime, schedule } = props;
+  const { startTime, schedule, windowMinutes } = props;
   checkFormat(scope, 'region', props.region, REGION);
   checkOptional(scope, 'stateBucket', props.stateBucket, BUCKET);
   checkStreams(scope, props);
@@ -78,14 +79,20 @@ export function checkBackfillProps(scope: IConstruct, props: BackfillProps): voi
   for (const [prop, [min, max]] of Object.entries(RANGES)) {
     checkRange(scope, prop, props[prop as keyof typeof RANGES], min, max);
   }
+  const isTooShort =
+    windowMinutes !== undefined && !isToken(windowMinutes) && windowMinutes < REBUILD_MINUTES;
   for (const [name, options] of Object.entries(props.tables ?? {})) {
     checkPatterns(scope, 'tables', [name], 'table');
-    if (isGlob(name) || parsePattern(withoutTokens(name), props.project).table === undefined) {
+    if (isGlob(name) || parsePattern(name, props.project).table === undefined) {
       const fix =
         'Name one table, as "[project:]dataset.table": leave to drop a table is given for each by name.';
       throw new ValidationError(scope, 'a key of tables', name, fix);
     }
     checkChoice(scope, `tables["${name}"].strategy`, options.strategy ?? 'in-place', ['in-place', 'rebuild']);
+    if (options.strategy === 'rebuild' && isTooShort) {
+      const fix = `The rebuild of ${name} takes several runs. Give at least ${REBUILD_MINUTES}.`;
+      throw new ValidationError(scope, 'windowMinutes', windowMinutes, fix);
+    }
   }
 }
 

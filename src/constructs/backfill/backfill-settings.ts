@@ -54,14 +54,7 @@ export function backfillApis({ streams }: BackfillOptions): string[] {
 export function rebuiltTables({ tables = {}, mode, project }: BackfillProps): TableRef[] {
   return Object.entries(mode === 'report' ? {} : tables)
     .filter(([, { strategy }]) => strategy === 'rebuild')
-    .map(([name]) => tableNamed(name, project));
-}
-
-/** The text of a token holds a dot of its own, which must not end the dataset. */
-function tableNamed(name: string, defaultProject: string): TableRef {
-  const { project, dataset, table } = parsePattern(name, defaultProject);
-  const [, whole = '', rest = ''] = /^((?:\$\{[^}]*\}|[^.])*)\.(.*)$/s.exec(`${dataset}.${table}`) ?? [];
-  return { project, dataset: whole, table: rest };
+    .map(([name]) => ({ table: '', ...parsePattern(name, project) }));
 }
 
 /** A name that is one token as a whole is taken to lie in `project`. */

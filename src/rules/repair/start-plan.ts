@@ -1,10 +1,10 @@
 import type { TableResource } from '../table';
 import { type BackfillJob, isRunning } from './backfill-job';
 import { type BatchSettings, GIB, isExcluded, mayRebuild } from './settings';
-import type { PhaseOf, TableRepair } from './table-repair';
+import type { TableRepair } from './table-repair';
 import { type Move, namesOf, repairCommand } from './transitions';
 import { type Evidence, settlingTime, showsNoDamage } from './verification';
-import { DAY_MS, positionIn, TICK_MINUTES } from './window';
+import { DAY_MS, HOUR_MS, MINUTE_MS, positionIn, TICK_MINUTES } from './window';
 
 /** What a stream and its table look like just before a start. */
 export interface StartFacts {
@@ -15,6 +15,11 @@ export interface StartFacts {
   readonly table?: TableResource;
 }
 
+/** The shortest window that a rebuild fits in: it pauses, drops and backfills on different ticks. */
+export const REBUILD_MINUTES = 4 * TICK_MINUTES;
+
+/** From the drop to the tick that starts the backfill, with a margin for a late one. */
+const RESUME_MINUTES = TICK_MINUTES + 5;
 const OVERDUE_DAYS = 3;
 
 /** Ends a repair that a person, or a change of settings, has called off. */
@@ -31,27 +36,25 @@ export function needsRebuild(repair: TableRepair, settings: BatchSettings): bool
   return mayRebuild(settings, repair.table) && repair.job.backup === undefined;
 }
 
-/** A table that a rebuild has emptied cannot wait for the next night. */
 export function isUrgent({ job }: TableRepair): boolean {
-  return job.urgent === true || job.backup !== undefined;
+  return job.urgent === true;
 }
 
-export function mayStartNow(
-  repair: TableRepair,
-  phase: PhaseOf<'waiting'>,
-  settings: BatchSettings,
-  now: number,
-): boolean {
-  if (Date.parse(phase.notBefore ?? '') > now) return false;
-  // A rebuild starts its backfill some ticks later, and that should still be inside the window.
-  const lead = needsRebuild(repair, settings)
-    ? Math.min(3 * TICK_MINUTES, settings.window.minutes - TICK_MINUTES)
-    : 0;
-  return isUrgent(repair) || positionIn(settings.window, now).minutesLeft > lead;
+export function mayStartNow(repair: TableRepair, settings: BatchSettings, now: number): boolean {
+  const { phase } = repair;
+  if (phase.state !== 'waiting' || Date.parse(phase.notBefore ?? '') > now) return false;
+  const needed = needsRebuild(repair, settings) ? REBUILD_MINUTES - TICK_MINUTES : 0;
+  return isUrgent(repair) || positionIn(settings.window, now).minutesLeft > needed;
+}
+
+/** When a rebuild that begins now gives up. It drops no table whose backfill could not start inside the window. */
+export function pauseDeadline(repair: TableRepair, settings: BatchSettings, now: number): number {
+  const room = isUrgent(repair) ? Infinity : positionIn(settings.window, now).minutesLeft - RESUME_MINUTES;
+  return now + Math.min(settings.limits.maxPauseMinutes, room) * MINUTE_MS;
 }
 
 export function overdue(repair: TableRepair, now: number): Move | undefined {
-  const limit = repair.job.backup === undefined ? OVERDUE_DAYS * DAY_MS : DAY_MS / 12;
+  const limit = isUrgent(repair) && repair.job.backup !== undefined ? 2 * HOUR_MS : OVERDUE_DAYS * DAY_MS;
   if (now - Date.parse(repair.since) < limit) return undefined;
   return { warning: 'overdue', reason: `The repair has waited since ${repair.since}. ${repair.reason}` };
 }

@@ -61,7 +61,7 @@ const Job = v.object({
   attempts: Count,
   /** A person asked for it: it starts without proof of damage, whatever the table's size. */
   requested: v.optional(v.boolean()),
-  /** It starts outside the window too. */
+  /** It starts outside the window too: a person said so, or a rebuild has just emptied the table. */
   urgent: v.optional(v.boolean()),
   /** A backfill could make another change worse, so none starts until a person has answered the alert. */
   held: v.optional(v.boolean()),

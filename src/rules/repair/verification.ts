@@ -20,6 +20,8 @@ export type Evidence =
 
 /** Loading can lag, and a row that changes at the source is briefly behind, so one bad look is not a failure. */
 const LOOKS = 3;
+/** Rows come and go at the source, so a rebuilt table need not have quite as many as before. */
+const MIN_SHARE_OF_ROWS = 0.95;
 const DEFAULT_STALENESS_MS = 15 * MINUTE_MS;
 const LOAD_MARGIN_MS = 5 * MINUTE_MS;
 
@@ -69,8 +71,10 @@ export function verdict(
     evidence.columns.filter((column) => outcomeOf(column, nullsBefore.get(column.name)) === outcome);
 
   const emptied = evidence.rows === 0 && (census?.rows ?? 0) > 0;
+  // A rebuilt table that holds only the changes since its drop has no NULLs either.
+  const isShort = backup !== undefined && evidence.rows < (census?.rows ?? 0) * MIN_SHARE_OF_ROWS;
   const [damaged, unknown] = [judged('damaged'), judged('unknown')];
-  if (!emptied && damaged.length + unknown.length === 0) {
+  if (!emptied && !isShort && damaged.length + unknown.length === 0) {
     if (evidence.columns.length === 0) return cannotVerify('none of its columns is known to be damaged');
     const reason = `No row that holds a value at the source was found NULL in ${namesOf(evidence.columns)}, in a table of ${evidence.rows} rows.`;
     return { to: { state: 'verified' }, reason };
@@ -80,7 +84,11 @@ export function verdict(
     return { to, reason: 'The backfilled values have not all arrived; it will be checked again.' };
   }
   if (!emptied && damaged.length === 0) {
-    return cannotVerify(`${namesOf(unknown)} still holds NULLs that could not be compared with the source`);
+    return cannotVerify(
+      isShort
+        ? `the table holds ${evidence.rows} rows, and held ${census?.rows} before the rebuild; those are in ${backup}`
+        : `${namesOf(unknown)} still holds NULLs that could not be compared with the source`,
+    );
   }
   const problem = emptied ? 'the table is empty' : `old rows are still NULL in ${namesOf(damaged)}`;
   const remedy = backup
@@ -94,7 +102,12 @@ type Outcome = 'sound' | 'damaged' | 'unknown';
 
 function outcomeOf({ nulls, untouchedNulls, sample }: ColumnEvidence, nullsBefore?: number): Outcome {
   if (nulls === 0) return 'sound';
-  if (sample && sample.found > 0) return sample.filled > 0 ? 'damaged' : 'sound';
+  if (sample?.filled) return 'damaged';
+  if (sample?.found) {
+    // A clean sample speaks for the other rows only if the backfill shows that it wrote to them.
+    const tookEffect = untouchedNulls === 0 || nulls < (nullsBefore ?? 0);
+    return tookEffect || sample.found === nulls ? 'sound' : 'unknown';
+  }
   if (nullsBefore === undefined) return 'unknown';
   if (nulls >= nullsBefore) return sample ? 'unknown' : 'damaged';
   // With no source to ask, a NULL that the backfill itself wrote is what the source holds.

@@ -121,6 +121,7 @@ describe('Backfill', () => {
     [from(Source.mysql({ ...connection, host: '10.0.0.5' })), /needs a host name/],
     [{ startTime: '11pm' }, /startTime is "11pm"/],
     [{ schedule: '0 23 * * *' }, /true or false/],
+    [{ windowMinutes: 45, tables: { 'ods.t': { strategy: 'rebuild' } } }, /at least 60/],
     [{ windowMinutes: 4 }, /from 15 to 1440/],
     [{ tables: { 'ods_shop.*': { strategy: 'rebuild' } } }, /Name one table/],
     [{ tables: { 'ods_shop.orders': { strategy: 'drop' } } }, /"in-place", "rebuild"/],

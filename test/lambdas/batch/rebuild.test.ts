@@ -132,3 +132,16 @@ it.each([
   await ticks(night.sandbox, 1);
   expect([night.source.state, deletions(night)]).toEqual(['RUNNING', []]);
 });
+
+it('drops nothing once the window has no room for the backfill, however long the pause may last', async () => {
+  const night = await damagedNight({ windowMinutes: 60, maxPauseMinutes: 720 });
+  night.source.behave({ drains: false });
+  await night.sandbox.advanceTo(at('23:50'));
+  night.source.setState('PAUSED');
+  await ticks(night.sandbox, 2);
+  expect([night.source.state, deletions(night), await night.state('orders')]).toEqual([
+    'RUNNING',
+    [],
+    'waiting',
+  ]);
+});

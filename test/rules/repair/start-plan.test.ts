@@ -11,7 +11,7 @@ const table = { type: 'TABLE', tableConstraints: { primaryKey: { columns: ['id']
 
 describe('the time to start', () => {
   const may = (hours, job = {}, settings = SETTINGS) =>
-    mayStartNow(repairIn(phase, job), phase, settings, NIGHT + hours * HOUR_MS);
+    mayStartNow(repairIn(phase, job), settings, NIGHT + hours * HOUR_MS);
 
   it('is inside the window', () => {
     expect([-0.01, 0, 3.75, 4].map((hours) => may(hours))).toEqual([false, true, true, false]);
@@ -21,9 +21,9 @@ describe('the time to start', () => {
     expect([3, 3.5].map((hours) => may(hours, {}, rebuilding))).toEqual([true, false]);
   });
 
-  it('is any time for a table that is empty, or that a person wants now', () => {
+  it('is any time only for an urgent repair, and not for the retry of a rebuild', () => {
     expect([{ backup: 'b' }, { urgent: true }, { requested: true }].map((job) => may(12, job))).toEqual([
-      true,
+      false,
       true,
       false,
     ]);

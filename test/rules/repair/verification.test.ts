@@ -18,6 +18,11 @@ describe('the verdict', () => {
       { nulls: 5, sample: { found: 0, filled: 0 } },
       'cannot-verify',
     ],
+    [
+      'a sample of some rows is clean, but nothing changed',
+      { nulls: 80, sample: { found: 9, filled: 0 } },
+      'cannot-verify',
+    ],
     ['no source can be asked, and nothing changed', { nulls: 80 }, 'failed'],
     [
       'no source can be asked, and the backfill wrote the NULLs left',
@@ -31,6 +36,11 @@ describe('the verdict', () => {
 
   it('looks again before it fails a table', () => {
     expect(judge({ nulls: 80 }, { looks: 0 }).to).toMatchObject({ state: 'settling', looks: 1 });
+  });
+
+  it('does not verify a rebuilt table that lacks many of its rows', () => {
+    const states = [3, 97].map((rows) => judge({ nulls: 0 }, { rows, job: { backup: 'b' } }).to.state);
+    expect(states).toEqual(['cannot-verify', 'verified']);
   });
 
   it('does not take an empty table for one without NULLs', () => {
