@@ -11,6 +11,7 @@ import type { Subject } from '../../src/rules/repair/table-repair';
 import { addDamage, callPerson } from '../../src/rules/repair/transitions';
 import { settlingTime } from '../../src/rules/repair/verification';
 import { DAY_MS } from '../../src/rules/repair/window';
+import type { SourceTable } from '../../src/rules/source/catalog';
 import { decide, type Finding } from '../../src/rules/source/decide';
 import { destinationsOf } from '../../src/rules/source/names';
 import { type TableRef, type TableResource, tableId } from '../../src/rules/table';
@@ -18,7 +19,7 @@ import type { Batch } from './batch';
 import { gatherEvidence } from './evidence';
 import type { Replication } from './replication';
 
-/** How long the hints of a shadow table are kept for a cut-over that may never come. */
+/** How long a change is kept for a cut-over, or for rows, that may never come. */
 const MAX_WAIT_MS = 30 * DAY_MS;
 
 /** Decides what a change to a table calls for, and stores that. `againAt` says when to judge it anew. */
@@ -42,7 +43,8 @@ export async function judge(
 
   const first = decide(facts);
   const noticedAt = Date.parse(lead.noticedAt);
-  if (first.some(({ action }) => action === 'wait') && Date.now() - noticedAt < MAX_WAIT_MS) {
+  const mayWait = Date.now() - noticedAt < MAX_WAIT_MS;
+  if (mayWait && first.some(({ action }) => action === 'wait')) {
     return { againAt: Date.now() + DAY_MS };
   }
   const columns = columnsFor(first, 'repair', 'sample');
@@ -58,10 +60,9 @@ export async function judge(
   const certain = columnsFor(first, 'repair');
 
   // Rows from just before the change may not be in BigQuery yet, so "no damage" is believed only once they must be.
-  // While the stream stands still, an empty table may have any number of them to come.
+  // A table that is empty only in BigQuery, as behind a paused stream, has all of them still to come.
   const isEmpty = evidence && 'rows' in evidence && evidence.rows === 0;
-  const isBehind =
-    isEmpty && !lead.old && (await batch.datastream.get(replication.stream)).state !== 'RUNNING';
+  const isBehind = isEmpty && !lead.old && mayWait && (await hasRows(replication, source));
   const changedAt = lead.old ? Number(table.creationTime) : noticedAt;
   const visibleAt = (isBehind ? Date.now() : changedAt) + settlingTime(table);
   const decided = columnsFor(findings, 'repair', 'person');
@@ -74,7 +75,7 @@ export async function judge(
 async function locate(
   batch: Batch,
   replication: Replication,
-  { source, old }: Lead,
+  { source, old, before }: Lead,
 ): Promise<{ ref: TableRef; table: TableResource } | undefined> {
   const ignore = (reason: string, ref?: TableRef): undefined => {
     if (!old)
@@ -83,13 +84,26 @@ async function locate(
   const name = JSON.stringify(`${source.schema}.${source.table}`);
   // Another stream, or in a single dataset another table, can own the name that this one would have.
   if (!(await replication.object(source))) return ignore(`${replication.stream} does not carry ${name}.`);
-  for (const ref of destinationsOf(await replication.destination(), replication.project, source)) {
+  const candidates = destinationsOf(await replication.destination(), replication.project, source);
+  for (const ref of candidates) {
     if (isExcluded(batch.settings, ref))
       return ignore('The table changed, but is excluded from repairs.', ref);
     const table = await batch.tables.get(ref, 'FULL');
     if (table) return { ref, table };
   }
-  return ignore(`${name} has no table in BigQuery yet, so it has no old rows there.`);
+  // Datastream makes a table with its first row. If there are rows, it chose a name that we did not foresee.
+  if (!before || !(await hasRows(replication, source)))
+    return ignore(`${name} has no table in BigQuery yet, so it has no old rows there.`);
+  const reason = `${name} changed and has rows, but is not in BigQuery as ${candidates.map(tableId).join(' or ')}. Find its table, and backfill it if a new column is wrongly NULL.`;
+  batch.runtime.record({ rule: 'survey', outcome: 'not-found', reason, alert: 'repair-needs-person' });
+  return undefined;
+}
+
+async function hasRows(replication: Replication, source: SourceTable): Promise<boolean> {
+  const entry = await replication.catalogEntry(source);
+  const first = entry?.primaryKey[0] ?? entry?.columns[0]?.name;
+  if (!entry || first === undefined) return false;
+  return (await replication.database?.anyValue(entry, [first]))?.[0] === true;
 }
 
 async function act(

@@ -103,7 +103,9 @@ describe('a column added with a default', () => {
 it('backfills no table that a backfill would not mend, and alerts once where a person is needed', async () => {
   const night = await begin({ exclude: ['ods_shop.skipped'] });
   await night.source.sql('CREATE TABLE shop.keyless (n int); INSERT INTO shop.keyless VALUES (1)');
-  await night.create('plain', 'updated', 'emptied', 'retyped', 'dropped', 'skipped');
+  await night.create('plain', 'updated', 'emptied', 'retyped', 'dropped', 'skipped', 'lost');
+  await ok(night.sandbox, 'DELETE', night.tablePath('lost'));
+  await night.damage('lost');
   await night.source.sql(`
     ALTER TABLE shop.plain ADD c text; ALTER TABLE shop.plain ALTER c SET DEFAULT 'y';
     ALTER TABLE shop.updated ADD c text DEFAULT 'x'; UPDATE shop.updated SET c = 'z';
@@ -114,9 +116,10 @@ it('backfills no table that a backfill would not mend, and alerts once where a p
     ALTER TABLE shop.skipped ADD c text DEFAULT 'x'`);
   await night.sandbox.advanceTo(at('00:30'));
   expect(night.source.backfills).toEqual([]);
-  expect(night.alerts.map(({ table }) => table.split('.')[2]).sort()).toEqual([
+  expect(night.alerts.map(({ table, outcome }) => table?.split('.')[2] ?? outcome).sort()).toEqual([
     'dropped',
     'keyless',
+    'not-found',
     'retyped',
   ]);
   const harmless = night.sandbox.records.filter(
