@@ -65,6 +65,7 @@ async function handle({ dir, cert, port }, child, settings, sql, disconnect) {
   };
   return {
     sql,
+    settings: defaults,
     open: (overrides = {}) => openSource(api, { ...defaults, ...overrides }),
     async stop() {
       await disconnect();

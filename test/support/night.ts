@@ -27,12 +27,12 @@ export function ticks(sandbox: Sandbox, count: number) {
   return advanceBy(sandbox, count * 15 * MINUTE);
 }
 
-/** Call it at the top of a test file. Its nights begin at 20:55, and know of a synthetic shop. */
+/** Call it at the top of a test file. Its nights begin at 20:55, with a synthetic shop unless the source is `external`. */
 export function useNights() {
   const start = useSandboxes();
   return async (
     backfill: Partial<BackfillOptions> = {},
-    options: SandboxOptions & { masked?: boolean; alerts?: AlertOptions } = {},
+    options: SandboxOptions & { masked?: boolean; alerts?: AlertOptions; external?: boolean } = {},
   ) => {
     const guardrails = new WarehouseGuardrails(newStack(), 'guardrails', {
       name: 'dev',
@@ -49,7 +49,7 @@ export function useNights() {
     });
     const sandbox = await start(guardrails, { now: at('20:55'), ...options });
     const source = sandbox.source(STREAM);
-    await source.sql('CREATE SCHEMA shop');
+    if (!options.external) await source.sql('CREATE SCHEMA shop');
     return new Night(sandbox, source);
   };
 }
@@ -155,6 +155,17 @@ export class Night {
     const { items } = await ok(this.sandbox, 'GET', `${objects}?prefix=repair/`);
     const read = ({ name }) => ok(this.sandbox, 'GET', `${objects}/${encodeURIComponent(name)}?alt=media`);
     return JSON.stringify(await Promise.all(items.map(read)));
+  }
+
+  /** Changes the stored settings, and ends the function at its next call, so that it starts again with them. */
+  async redeploy(changes: object) {
+    const { path } = this.sandbox.requests.find(({ principal }) => principal.includes(BATCH));
+    const [, bucket, name] = /\/b\/([^/]+)\/o\/(.+)/.exec(path);
+    const settings = await ok(this.sandbox, 'GET', `${path}?alt=media`);
+    await ok(this.sandbox, 'POST', `/upload/storage/v1/b/${bucket}/o?uploadType=media&name=${name}`, {
+      body: { ...(typeof settings === 'string' ? JSON.parse(settings) : settings), ...changes },
+    });
+    this.sandbox.faults.onRequest({ principal: BATCH, times: 1, kill: 'before' });
   }
 
   pauseGuardrails(paused: boolean) {

@@ -6,6 +6,10 @@ const begin = useNights();
 const WRITES =
   /\/upload\/|:acknowledge|BackfillJob|\/streams\/shop$|\/tables(\/\w+)?$|setIamPolicy|\/queries$|holds/;
 
+/** Every run reads the lease just before it takes or ends it. To die there once stands for all those times. */
+const isLeaseNext = (sandbox) =>
+  sandbox.requests.findLast(({ principal }) => principal.includes(BATCH)).path.endsWith('run.json');
+
 const names = Array.from({ length: 50 }, (_, index) => `t${index}`);
 
 /** Plays the incident on a new table for each write that it takes, and kills the function right after that write. */
@@ -19,7 +23,10 @@ async function killAfterEachWrite(night) {
       principal: BATCH,
       path: WRITES,
       kill: undefined,
-      before: ({ method }) => (fault.kill = method !== 'GET' && writes++ === index ? 'after' : undefined),
+      before: ({ method }) => {
+        const counts = method !== 'GET' && (writes === 0 || !isLeaseNext(sandbox));
+        fault.kill = counts && writes++ === index ? 'after' : undefined;
+      },
     };
     const stop = sandbox.faults.onRequest(fault);
     await night.damage(table);
