@@ -123,13 +123,15 @@ it('tells someone when the guardrails are paused while it holds the stream', asy
 
 it.each([
   ['its state is corrupt', (night) => night.writeState('repair/tables/acme-dw/ods_shop/orders.json', '{')],
+  ['a deploy takes away the leave to rebuild', (night) => night.redeploy({ rebuild: [] })],
+  ['a deploy takes away the stream', (night) => night.redeploy({ streams: [] })],
   ['it is cancelled', (night) => night.ask('cancel', 'orders')],
 ])('resumes the stream when %s midway', async (_, interrupt) => {
   const night = await damagedNight();
   await night.sandbox.advanceTo(at('23:05'));
   expect(night.source.state).toBe('PAUSED');
   await interrupt(night);
-  await ticks(night.sandbox, 1);
+  await ticks(night.sandbox, 2);
   expect([night.source.state, deletions(night)]).toEqual(['RUNNING', []]);
 });
 
