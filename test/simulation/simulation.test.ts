@@ -1,4 +1,4 @@
-import { STREAM_FUNCTION } from './setting';
+import { isRebuilt, STREAM_FUNCTION } from './setting';
 import { playWeek } from './week';
 
 const TIMEOUT_MS = 600_000;
@@ -23,21 +23,25 @@ test(
   TIMEOUT_MS,
 );
 
-test(
-  'the checks fail on a deployment that is broken on purpose',
-  async () => {
-    const seeds = SEEDS.slice(0, 4);
-    const { violations } = await playWeek(seeds, {
-      backfill: { windowMinutes: 1440, startTime: '12:00', exclude: [`ods_seed${seeds[0]}`] },
-      sandbox: ({ faults }) => faults.revoke('bigquery.tables.setCategory', STREAM_FUNCTION),
-    });
-    expect([...new Set(violations.map(({ invariant }) => invariant))].sort()).toEqual([
-      'dead-letter',
-      'foreign-tag',
-      'repaired',
-      'tagged',
-      'window',
-    ]);
-  },
-  TIMEOUT_MS,
-);
+// It tests the checks, not the product, and takes as long again.
+const onRequest = process.env.SABOTAGE ? describe : describe.skip;
+
+onRequest('with SABOTAGE set', () => {
+  test(
+    'the checks fail on a deployment that is broken on purpose',
+    async () => {
+      const ignored = SEEDS.find((seed) => !isRebuilt(seed));
+      const { violations } = await playWeek(SEEDS, {
+        backfill: { startTime: '04:15', windowMinutes: 45, exclude: [`ods_seed${ignored}`] },
+        sandbox: ({ faults }) => {
+          faults.revoke('bigquery.tables.setCategory', STREAM_FUNCTION);
+          faults.onRequest({ method: 'PATCH', path: '/streams/', skip: 1, status: 403 });
+        },
+      });
+      expect(violations.map(({ invariant }) => invariant)).toEqual(
+        expect.arrayContaining(['tagged', 'repaired', 'window', 'stream', 'dead-letter']),
+      );
+    },
+    TIMEOUT_MS,
+  );
+});

@@ -13,16 +13,16 @@ const MIN_CALM_MS = 2 * DAY;
 /** By then a repair that still waits must have alerted. */
 const MAX_CALM_MS = 5 * DAY;
 
-/** Ways to break the deployment on purpose. */
+/** Breaks the deployment on purpose, in place of the faults that a week's seeds share. */
 export interface Sabotage {
-  readonly backfill?: Partial<BackfillOptions>;
-  readonly sandbox?: (sandbox: Sandbox) => void;
+  readonly backfill: Partial<BackfillOptions>;
+  readonly sandbox: (sandbox: Sandbox) => void;
 }
 
 /** Plays seeds of one week in one sandbox: seven busy days, then calm ones, then the checks. */
-export async function playWeek(numbers: number[], sabotage: Sabotage = {}) {
+export async function playWeek(numbers: number[], sabotage?: Sabotage) {
   const setting = settingOf(weekOf(numbers[0]));
-  const guardrails = deploy(setting, numbers, sabotage.backfill);
+  const guardrails = deploy(setting, numbers, sabotage?.backfill);
   const sandbox = await Sandbox.start(guardrails, {
     now: new Date(setting.start - DAY),
     facts: setting.facts,
@@ -31,11 +31,14 @@ export async function playWeek(numbers: number[], sabotage: Sabotage = {}) {
     const world = new World(sandbox, setting);
     const seeds = numbers.map((number) => new Seed(world, number));
     const [marts, shops] = [seeds.map((seed) => new Mart(seed)), seeds.map((seed) => new Shop(seed))];
-    sabotage.sandbox?.(sandbox);
+    sabotage?.sandbox(sandbox);
     listen(world, seeds);
 
     await sandbox.source(STREAMS[0]).sql(shops.map((shop) => shop.setUp()).join('\n'));
-    const steps = [...sharedTrouble(world), ...[...marts, ...shops].flatMap((each) => each.steps())];
+    const steps = [
+      ...(sabotage ? [] : sharedTrouble(world)),
+      ...[...marts, ...shops].flatMap((each) => each.steps()),
+    ];
     for (const { at, play } of steps.sort((a, b) => a.at - b.at)) {
       await sandbox.advanceTo(new Date(at));
       await play();
