@@ -77,8 +77,8 @@ export function checkTimeZone(scope: Construct, timeZone: string | undefined): v
 }
 
 function isTimeZone(timeZone: string): boolean {
-  // The first use of Intl loads its data, which the default zone does not need.
-  if (timeZone === 'Etc/UTC') return true;
+  // A formatter loads 7 MB of locale data, so it is left for the aliases that the list omits.
+  if (timeZone === 'Etc/UTC' || Intl.supportedValuesOf('timeZone').includes(timeZone)) return true;
   try {
     new Intl.DateTimeFormat('en', { timeZone });
     return /^[a-z]/i.test(timeZone);
