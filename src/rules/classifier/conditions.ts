@@ -1,5 +1,6 @@
 import type { BuiltInClass } from '../classes';
 import { type Context, holdsPairs, holdsPeople, mentionsAny, namesContext } from './context';
+import { meaningOf } from './dictionary';
 import { kindOf, type Subject, subjectOf } from './subject';
 import type { Mention } from './terms';
 import { QUALIFIERS } from './vocabulary/modifiers';
@@ -21,6 +22,7 @@ export function settingOf(mention: Mention, type: string, context: Context): Set
   const nouns = before.filter(
     (word, index) =>
       word !== term.phrase &&
+      word !== 'coordinate' &&
       (!QUALIFIERS.has(word) || (term.class === 'person_name' && ORGANISATIONS.has(word))) &&
       !(index === 0 && namesContext(word, context)),
   );
@@ -53,6 +55,8 @@ function isPersonsName(setting: Setting): boolean {
     return !!context.parent && context.names.has('address');
   if (!owner && subject.noun === 'card') return mentionsAny(context, SIGNS.cards);
   if (!owner && subject.noun === 'address') return !!context.parent || context.classes.has('phone');
+  // People have names, so their table's only name is theirs, whatever unknown word comes before it.
+  if (owner && !meaningOf(owner.noun) && context.nameCount === 1 && holdsPeople(context)) return true;
   return isPersons(setting);
 }
 
@@ -110,6 +114,7 @@ function isPhone(setting: Setting): boolean {
 function isPostalAddress({ term, type, owner, subject, context }: Setting): boolean {
   // As a number, `address` is a key to another table, but `house_number` is still what it says.
   if (['INT64', 'NUMERIC', 'BIGNUMERIC'].includes(type) && !term.phrase.endsWith(' number')) return false;
+  if (term.phrase === 'add' && owner) return false;
   if (term.strength === 'contextual') return (!owner || ROLES.has(owner.noun)) && context.words.has('city');
   if (term.phrase !== 'address' || subject.kind === 'person' || context.words.has('city')) return true;
   return subject.kind !== 'machine' && !mentionsAny(context, SIGNS.blockchain);
@@ -126,6 +131,20 @@ function isCredential(setting: Setting): boolean {
   if (term.phrase === 'hash')
     return !setting.owner && context.subject.kind === 'person' && context.phrases.has('salt');
   return term.strength !== 'contextual' || isPersons(setting);
+}
+
+function isBankAccount({ term, type, before, after, context }: Setting): boolean {
+  if (term.phrase === 'account') {
+    const besideBank = ['bank', 'bank name', 'bank code'].some((bank) =>
+      context.names.has([...before, bank].join(' ')),
+    );
+    return besideBank && type === 'STRING' && after.length === 0 && !context.classes.has('bank_account');
+  }
+  return (
+    term.phrase !== 'account number' ||
+    mentionsAny(context, SIGNS.banking) ||
+    !mentionsAny(context, SIGNS.bookkeeping)
+  );
 }
 
 function isDemographic(setting: Setting): boolean {
@@ -147,10 +166,7 @@ const CONDITIONS: Readonly<Record<BuiltInClass, (setting: Setting) => boolean>> 
       ? isPersons(setting)
       : setting.term.phrase !== 'tax id' || (setting.type === 'STRING' && setting.subject.kind !== 'thing'),
   payment_card: () => true,
-  bank_account: ({ term, context }) =>
-    term.phrase !== 'account number' ||
-    mentionsAny(context, SIGNS.banking) ||
-    !mentionsAny(context, SIGNS.bookkeeping),
+  bank_account: isBankAccount,
   email: isEmail,
   phone: isPhone,
   person_name: (setting) =>

@@ -20,11 +20,15 @@ export interface Context {
   readonly classes: ReadonlySet<string>;
   /** What comes before an email, a phone or a birth date: `pickup` for `pickup_phone`. */
   readonly contacts: ReadonlySet<string>;
+  /** How many of its own columns hold the name of something. */
+  readonly nameCount: number;
   /** A word such as `wr` or `cu` that opens most of the names, and so says nothing. */
   readonly prefix: string | undefined;
 }
 
 const CONTACT_CLASSES = wordSet('email phone birth_date');
+/** Columns that get no class, yet show that a row is a person. */
+const PERSONAL_TRAITS = ['age', 'hire date', 'occupation', 'hobby', 'biography'];
 const FEWEST_PREFIXED = 3;
 
 function sharedPrefix(names: readonly (readonly string[])[]): string | undefined {
@@ -55,7 +59,8 @@ function describe(name: string, columns: readonly string[], parent: Context | un
   }
   const subject = subjectOf(topic) ?? { noun: name, kind: 'unknown' };
   const prefix = sharedPrefix(read.map((column) => column.words));
-  return { topic, subject, parent, words, names, phrases, classes, contacts, prefix };
+  const nameCount = read.filter((column) => column.words.includes('name')).length;
+  return { topic, subject, parent, words, names, phrases, classes, contacts, nameCount, prefix };
 }
 
 function splitPath(path: string): [record: string, name: string] {
@@ -118,7 +123,9 @@ export function holdsPeople(context: Context): boolean {
   }
   if (subject.kind !== 'perhaps-person' && subject.kind !== 'unknown') return false;
   if (classes.has('birth_date') || classes.has('demographic') || classes.has('person_name')) return true;
-  if (classes.has('email') && (phrases.has('password') || phrases.has('password hash'))) return true;
+  const signsIn = phrases.has('password') || phrases.has('password hash');
+  if (signsIn && (classes.has('email') || classes.has('phone'))) return true;
   if (mentionsAny(context, SIGNS.business)) return false;
+  if (PERSONAL_TRAITS.some((trait) => context.names.has(trait))) return true;
   return classes.has('email') || phrases.has('mobile') || phrases.has('mobile phone');
 }

@@ -33,3 +33,24 @@ export function meaningOf(word: string): readonly string[] | undefined {
     MEANINGS.get(word.slice(0, -1)) ?? (/[sxhr]es$/.test(word) ? MEANINGS.get(word.slice(0, -2)) : undefined)
   );
 }
+
+/** With fewer letters, too many acronyms would read as words. */
+const SHORTEST_SKELETON = 4;
+
+function skeletonOf(word: string): string {
+  return word.replace(/(?<=.)[aeiou]/g, '').replace(/(.)\1/g, '$1');
+}
+
+/** English words by their consonants; undefined where two words share them, as `street` and `start` do. */
+const BY_SKELETON = new Map<string, string | undefined>();
+for (const word of new Set([...MEANINGS.values()].flat())) {
+  const skeleton = skeletonOf(word);
+  if (skeleton.length >= SHORTEST_SKELETON)
+    BY_SKELETON.set(skeleton, BY_SKELETON.has(skeleton) ? undefined : word);
+}
+
+/** The known word that an abbreviation leaves the vowels out of: `guardian` for `grdn`. */
+export function withVowels(short: string): readonly string[] | undefined {
+  const word = /.[aeiou]/.test(short) ? undefined : BY_SKELETON.get(skeletonOf(short));
+  return word === undefined ? undefined : [word];
+}

@@ -1,8 +1,9 @@
 import type { BuiltInClass } from '../classes';
 import { isPersonal, settingOf } from './conditions';
-import { type Context, contextsOf, holdsPairs, holdsPeople } from './context';
+import { type Context, contextsOf, holdsPairs, holdsPeople, namesContext } from './context';
 import { readName } from './name';
-import { kindOf } from './subject';
+import { whyRoleIsName } from './role';
+import { kindOf, PARTICIPLE } from './subject';
 import { type Mention, mentionsIn } from './terms';
 import {
   FACTS,
@@ -14,7 +15,6 @@ import {
   QUALIFIERS,
   SWITCHES,
 } from './vocabulary/modifiers';
-import { ACCOUNT_HOLDERS, PEOPLE } from './vocabulary/nouns';
 
 export interface Column {
   /** Names from the top-level column down, joined by dots. */
@@ -31,6 +31,14 @@ export interface Verdict {
 
 const NOTHING: Verdict = { class: undefined, reason: 'no word of the name points to personal data' };
 
+const LONGEST_ABBREVIATION = 5;
+
+/** Whether an unknown word after a term more likely says which one it is than something about it. */
+function mayQualify(word: string, context: Context): boolean {
+  if (FACTS.has(word) || kindOf(word) !== 'unknown' || PARTICIPLE.test(word)) return false;
+  return word.length <= LONGEST_ABBREVIATION || holdsPeople(context);
+}
+
 /** Why the words around a term, or the column's type, give it another meaning. */
 function objection({ term, before, after }: Mention, type: string, context: Context): string | undefined {
   if (!term.types.has(type)) return `a column of type ${type} does not hold one`;
@@ -46,9 +54,9 @@ function objection({ term, before, after }: Mention, type: string, context: Cont
   if (previous && term.spoilers.has(previous)) return `"${previous}" gives it another meaning`;
   const head = after.find((word) => {
     if (word.length === 1 || term.followers.has(word) || QUALIFIERS.has(word)) return false;
-    return term.strength === 'sure'
-      ? FACTS.has(word)
-      : term.class === 'credential' || kindOf(word) !== 'person';
+    if (term.strength === 'sure') return FACTS.has(word);
+    if (kindOf(word) === 'person') return term.class === 'credential';
+    return !(term.isOpen && type === 'STRING' && mayQualify(word, context));
   });
   return head && `"${head}" follows it`;
 }
@@ -73,7 +81,8 @@ function judgeAsPart(words: readonly string[], type: string, context: Context): 
   if (purpose && ONE_TIME_CODES.has(purpose)) {
     return mentionsIn([purpose, 'code']).map((mention) => judge(mention, type, context));
   }
-  if (words.length === 0 || !words.every(isPart)) return [];
+  const isPartOfNumber = !!parent && words.at(-1) === 'number' && !words.some((word) => FACTS.has(word));
+  if (words.length === 0 || !(isPartOfNumber || words.every(isPart))) return [];
   if (topic === parent?.topic && holdsPairs(context)) return [];
   const mentions =
     words.every((word) => NAME_PARTS.has(word)) && holdsPeople(context)
@@ -82,16 +91,21 @@ function judgeAsPart(words: readonly string[], type: string, context: Context): 
   return mentions.map((mention) => judge(mention, type, parent ?? context));
 }
 
-/** A bare `receiver` beside `receiver_phone` is the receiver's name, unless another column holds that. */
-function judgeAsRole(words: readonly string[], type: string, { contacts, names }: Context): Verdict[] {
-  const noun = words.at(-1) ?? '';
-  if (type !== 'STRING' || !PEOPLE.has(noun) || ACCOUNT_HOLDERS.has(noun)) return [];
-  const role = words.join(' ');
-  const isNamedElsewhere = ['name', 'full name', 'last name'].some((term) => names.has(`${role} ${term}`));
-  if (!contacts.has(role) || isNamedElsewhere) return [];
-  return [
-    { class: 'person_name', reason: `the name says "${noun}", and other columns hold their contact details` },
-  ];
+/** `payer_first` beside `payer_last` is a first name. */
+function judgeAsHalf(words: readonly string[], type: string, context: Context): Verdict[] {
+  const owner = words.slice(0, -1);
+  if (!NAME_PARTS.has(words.at(-1) ?? '')) return [];
+  if (!['first', 'last'].every((half) => context.names.has([...owner, half].join(' ')))) return [];
+  const isPerson = (word: string): boolean =>
+    namesContext(word, context) ? holdsPeople(context) : ['person', 'perhaps-person'].includes(kindOf(word));
+  return owner.some(isPerson)
+    ? mentionsIn([...words, 'name']).map((mention) => judge(mention, type, context))
+    : [];
+}
+
+function judgeAsRole(words: readonly string[], type: string, context: Context): Verdict[] {
+  const reason = type === 'STRING' && whyRoleIsName(words, context);
+  return reason ? [{ class: 'person_name', reason }] : [];
 }
 
 /**
@@ -107,6 +121,7 @@ export function classifyColumns(table: string, columns: readonly Column[]): Verd
     const verdicts = [
       ...judgeAsPart(words, type, context),
       ...mentions.map((mention) => judge(mention, type, context)),
+      ...judgeAsHalf(words, type, context),
       ...judgeAsRole(words, type, context),
     ];
     return verdicts.find((verdict) => verdict.class) ?? verdicts[0] ?? NOTHING;

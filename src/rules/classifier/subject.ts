@@ -29,7 +29,7 @@ const KINDS: readonly (readonly [Kind, ReadonlySet<string>])[] = [
 ];
 
 /** Such as `enriched` or `deduplicated`. */
-const PARTICIPLE = /...[^e]ed$/;
+export const PARTICIPLE = /...[^e]ed$/;
 
 export function kindOf(noun: string): Kind {
   return KINDS.find(([, nouns]) => nouns.has(noun))?.[0] ?? 'unknown';

@@ -7,6 +7,7 @@ export interface Term {
   readonly class: BuiltInClass;
   readonly strength: 'sure' | 'plain' | 'contextual';
   readonly followers: ReadonlySet<string>;
+  readonly isOpen: boolean;
   readonly spoilers: ReadonlySet<string>;
   readonly types: ReadonlySet<string>;
 }
@@ -27,15 +28,18 @@ function expand(pattern: string): string[] {
 }
 
 function termsOf(name: BuiltInClass): Term[] {
-  const { followers = '', spoilers = '', types = '', ...phrases } = TERMS[name];
+  const { followers = '', spoilers = '', types = '', open = '', ...phrases } = TERMS[name];
   const shared = {
     class: name,
     followers: wordSet(followers),
     spoilers: wordSet(spoilers),
     types: wordSet(`STRING BYTES JSON ${types}`),
   };
+  const opened = wordSet(open);
   return (['contextual', 'plain', 'sure'] as const).flatMap((strength) =>
-    (phrases[strength]?.split(',') ?? []).flatMap(expand).map((phrase) => ({ ...shared, phrase, strength })),
+    (phrases[strength]?.split(',') ?? [])
+      .flatMap(expand)
+      .map((phrase) => ({ ...shared, phrase, strength, isOpen: opened.has(phrase) })),
   );
 }
 

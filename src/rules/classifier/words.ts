@@ -1,12 +1,21 @@
-import { LONGEST_WORD, meaningOf } from './dictionary';
+import { LONGEST_WORD, meaningOf, withVowels } from './dictionary';
 
 /** A capitalised or lower-case word, an acronym with its plural `s`, or a run of a script without capitals. */
 const TOKEN = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|[\p{Lo}\p{Lm}]+/gu;
 const UNSPACED_SCRIPT = /^[\p{Lo}\p{Lm}]/u;
 
 /** Words that are seldom part of another, so they count even when joined to something unknown. */
-const UNMISTAKABLE =
-  /(e?mailaddress|email|passw(?:or)?d|(?:first|last|sur)name|(?:tele)?phone(?!m|t)|address|street|birth|gender|passport|taxid|telno|(?:name|token|secret|salt|nm)$)/;
+const ANYWHERE = `e?mailaddr(?:ess)? email passw(?:or)?d pwd (?:first|last|sur|full)name (?:tele)?phone(?!m|t) mobile
+  addr(?:ess)? street birth gender passport taxid telno jumin`;
+const AT_END = 'name token secret salt nm mail dob pw apikey (?<![aeilnors])tel';
+/** Short words that count only after an initial, as in `utel`: `hotel` and `unisex` have more before them. */
+const AFTER_INITIAL = 'tel mob fax pass sex [fl]name (?<=[bcmu])ip';
+
+const anyOf = (patterns: string): string => `(?:${patterns.split(/\s+/).join('|')})`;
+const UNMISTAKABLE = new RegExp(`(${anyOf(ANYWHERE)}|${anyOf(AT_END)}$|(?<=^.)${anyOf(AFTER_INITIAL)}$)`);
+
+/** Korean makes a doer of a noun with 자, as in 대여자, a borrower. */
+const DOER = /[가-힣]{2}자$/;
 
 /** BigQuery allows 300 characters in a column's name and 1,024 in a table's. */
 const LONGEST_NAME = 1024;
@@ -36,7 +45,9 @@ function segment(text: string, gaps: boolean): string[] | undefined {
   for (let end = text.length; end > 0;) {
     const split = best[end];
     if (!split) return undefined;
-    words.unshift(...(split.meaning ?? [text.slice(split.start, end)]));
+    words.unshift(
+      ...(split.meaning ?? [DOER.test(text.slice(0, end)) ? 'person' : text.slice(split.start, end)]),
+    );
     end = split.start;
   }
   return words;
@@ -44,7 +55,7 @@ function segment(text: string, gaps: boolean): string[] | undefined {
 
 function translate(token: string): readonly string[] {
   const known = (text: string): readonly string[] | undefined =>
-    meaningOf(text) ?? segment(text, UNSPACED_SCRIPT.test(text));
+    meaningOf(text) ?? segment(text, UNSPACED_SCRIPT.test(text)) ?? withVowels(text);
   return known(token) ?? token.split(UNMISTAKABLE).flatMap((piece) => known(piece) ?? piece);
 }
 

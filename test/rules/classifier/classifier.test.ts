@@ -158,6 +158,49 @@ test.each([
   expect(classOfFirst('users', column)).toBe(expected);
 });
 
+describe('a name with words that no list holds', () => {
+  test.each([
+    ['members', 'phone_abroad', 'phone'],
+    ['parcels', 'addr_etc', 'address'],
+    ['parcels', 'address_requirements', undefined],
+    ['members', 'phone_carrier', undefined],
+    ['members', 'phone_ported', undefined],
+    ['members', 'phone_abroad:INT64', undefined],
+    ['members', 'email_cadence', undefined],
+    ['members', 'zorb_name', 'person_name'],
+    ['members', 'zorb_name last_name', undefined],
+    ['members', 'nick_name', undefined],
+    ['zorbs', 'name age:INT64', 'person_name'],
+    ['zorbs', 'name max_age:INT64', undefined],
+    ['contacts', 'phone.dial_number', 'phone'],
+    ['contacts', 'phone.country_number', undefined],
+    ['loans', '대여자', 'person_name'],
+    ['loans', '대출이자', undefined],
+    ['loans', '자재명', undefined],
+  ])('in %s, the first of (%s) is %s', (table, columns, expected) => {
+    expect(classOfFirst(table, columns)).toBe(expected);
+  });
+});
+
+describe('a bare noun', () => {
+  test.each([
+    ['attending_physician', 'person_name'],
+    ['guardian', 'person_name'],
+    ['guardian:INT64', undefined],
+    ['guardian guardian_name', undefined],
+    ['is_manager', undefined],
+    ['price_per_person', undefined],
+    ['patient', undefined],
+    ['recipient street', 'person_name'],
+    ['payer_first payer_last', 'person_name'],
+    ['seen_first seen_last', undefined],
+    ['account bank_name', 'bank_account'],
+    ['account', undefined],
+  ])('first of (%s) is %s', (columns, expected) => {
+    expect(classOfFirst('extract', columns)).toBe(expected);
+  });
+});
+
 test('each verdict says what decided it', () => {
   const verdicts = classifyColumns('users', columnsOf('name email_domain email:BOOL plan_name total'));
   expect(verdicts.map(({ reason }) => reason)).toEqual([

@@ -25,17 +25,29 @@ test.each([
   ['allowedIPs', 'allowed ip'],
   ['Teléfono', 'phone'],
   ['zorbemail', 'zorb email'],
+  ['utel', 'u phone'],
+  ['zorbaddr', 'zorb address'],
+  ['GRDN_NM', 'guardian name'],
+  ['strt', 'strt'],
   ['수령인ID', 'contact person id'],
 ])('%s reads as %s', (name, words) => {
   expect(wordsOf(name).join(' ')).toBe(words);
 });
 
-test.each(['hotel', 'relationship', 'essex', 'platform', 'microphone', 'adobe', 'grace'])(
-  'the word %s is not split for the term inside it',
-  (word) => {
-    expect(wordsOf(word)).toEqual([word]);
-  },
-);
+test.each([
+  'hotel',
+  'relationship',
+  'essex',
+  'platform',
+  'microphone',
+  'adobe',
+  'grace',
+  'hostel',
+  'vip',
+  'cancel',
+])('the word %s is not split for the term inside it', (word) => {
+  expect(wordsOf(word)).toEqual([word]);
+});
 
 test('every spelling in a glossary reads as its entry says, so none shadows another', () => {
   const shadowed = [ABBREVIATIONS, HANGUL, ROMANISED_KOREAN, OTHER_LANGUAGES]

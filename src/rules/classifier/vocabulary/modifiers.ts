@@ -21,6 +21,10 @@ export const FACTS = wordSet(`
   preference visibility privacy version algorithm algo strength attempt url uri path file image domain country
   city region zip prefix suffix extension ext brand issuer network name last place location accuracy range
   question field column placeholder order sort
+  requirement frequency carrier model os app platform device browser call support service lookup quality usage duration
+  price cost fee minute notification alert permission access use book tag rule filter whitelist
+  latitude longitude county district area town locality postcode postal info data
+  ban lock same ok restriction confirm auth cert open geo isp asn cc index marketing screen
 `);
 
 /** Words that make a switch of whatever follows: `user_is_mobile`, `do_not_email`. */
@@ -41,10 +45,13 @@ export const PARTS = wordSet(`
 `);
 
 /** The same, but only inside a record: a table's `date` or `code` is about the row. */
-export const NESTED_PARTS = wordSet('date day month year code detail text x y national international');
+export const NESTED_PARTS = wordSet(`
+  date day month year code detail text x y national international e canonical form input home work mobile
+  unit building premise thoroughfare
+`);
 
 /** Tables whose bare `code` is a secret. */
-export const ONE_TIME_CODES = wordSet('activation verification reset recovery backup otp mfa');
+export const ONE_TIME_CODES = wordSet('activation verification reset recovery backup otp mfa confirmation');
 
 /** Known only so that run-together names split whole, and look-alikes do not split at all. */
 export const OTHER_WORDS = wordSet(`
@@ -52,4 +59,5 @@ export const OTHER_WORDS = wordSet(`
   start end create update change open close bounce bounced web line post postal mailing
   checkout segment city industry basalt bypass compass microphone headphone earphone smartphone iphone saxophone xylophone voicemail automobile
   addressable addressed addressing emailed tokenized tokenizer secretariat username
+  age hire cancel cartel intel snowmobile blackmail chattel
 `);

@@ -17,10 +17,21 @@ export const PEOPLE = wordSet(`
   inspector auditor examiner organizer presenter interpreter prescriber remitter lessee trustee mentor inviter
   updater winner kid son daughter baby roommate booker renter bidder investor accountant midwife responder
   complainant petitioner coworker colleague chef stylist
+  translator illustrator composer singer photographer dean chairman chairperson president captain sailor
+  caretaker carer babysitter nanny grandparent brother sister heir executor custodian proprietor cardmember
+  pathologist radiologist psychologist specialist receptionist librarian mechanic waiter examinee interviewee
+  evaluator assessor appraiser surveyor adjuster underwriter transferee transferor mortgagor obligor informant
 `);
 
 /** People with a row of their own, so that a column with this bare name is a key to it. */
 export const ACCOUNT_HOLDERS = wordSet('user customer member subscriber owner');
+
+/** People who seldom have a row of their own, so that a text column with this bare name holds their name. */
+export const NAMED_PEOPLE = wordSet(`
+  person spouse husband wife father mother guardian caregiver carer beneficiary nominee guarantor witness signatory
+  receiver addressee consignee depositor holder doctor physician surgeon dentist nurse professor instructor
+  director manager supervisor salesperson salesman ceo president dean
+`);
 
 /** People in a table about people; elsewhere a parent is a node and a client is a program. */
 export const PERHAPS_PEOPLE = wordSet(`
@@ -28,7 +39,7 @@ export const PERHAPS_PEOPLE = wordSet(`
 `);
 
 /** Whom a parcel, a bill or a change is for or from. Their name is a person's. */
-export const ROLES = wordSet('billing shipping delivery by attn attention');
+export const ROLES = wordSet('billing shipping delivery by attn attention pic assigned sold');
 
 export const ORGANISATIONS = wordSet(`
   company organization business vendor supplier merchant manufacturer publisher carrier shipper brand agency

@@ -10,6 +10,8 @@ export interface ClassTerms {
   readonly contextual?: string;
   /** More words that may follow a term of this class. */
   readonly followers?: string;
+  /** The plain terms that an unknown word may follow, as in `phone_abroad`. */
+  readonly open?: string;
   /** Words that, just before a term, give it another meaning. */
   readonly spoilers?: string;
   /** The column types that can hold it, beside STRING, BYTES and JSON. */
@@ -20,28 +22,29 @@ const WHOLE_NUMBERS = 'INT64 NUMERIC BIGNUMERIC';
 
 export const TERMS: Readonly<Record<BuiltInClass, ClassTerms>> = {
   credential: {
-    sure: `password hash|salt|answer, security|secret|challenge|recovery|hint answer, mot de passe`,
+    sure: `password hash|salt|answer, security|secret|challenge|recovery|hint|reset answer, mot de passe`,
     plain: `password, secret, salt, token, jwt, otp, totp, credential, mnemonic, seed phrase, password hint,
       api|secret|private|access|auth|signing|encryption|session|activation|reset|recovery|consumer|otp|totp|mfa key,
       confirm|confirmation|verification|validation|remember|login|autologin|unlock|secure|password|app|factor key,
+      verify|invite|invitation|signup|registration|act key, secret word|code|phrase, code verifier, bearer,
       session|auth|login cookie, auth header,
-      auth|access|reset|recovery|backup|verification|activation|otp|mfa|sms|login|factor|verify|password code,
+      auth|access|reset|recovery|backup|verification|activation|otp|mfa|sms|login|factor|verify|password|unlock|remember code,
       pin hash|number, card|atm|login|security|access|transaction pin, pass hash|salt|word|phrase,
-      smtp|db|ftp|login|mail|admin|encrypted|hash pass, reset|activation|remember|auth hash`,
-    contextual: 'pass, pin, hash, answer',
-    followers: 'key salt confirm again reset seed data history',
+      smtp|db|ftp|login|mail|admin|encrypted|hash pass, reset|activation|remember|auth|verify|verification|confirm|session hash`,
+    contextual: 'pass, pin, hash, answer, confirm|confirmation|validation|security|secure code',
+    followers: 'key salt confirm again reset seed data history fa',
     spoilers: `page next previous continuation cursor sync pagination idempotency lock input output prompt
       completion version search word design base quote from to buy sell reward payment source boarding trade top`,
   },
   government_id: {
     sure: `ssn, social security, social|national insurance number, resident registration number,
-      passport number|id, national id, driver license number|id, driver s license`,
+      passport number|id, id|identity card number, national id, driver license number|id, driver s license`,
     plain: `passport, driver license, tax|taxpayer|government|citizen|voter|alien|resident|state|personal id number,
       tax|taxpayer|government id, tax|national|personal identification, tax file number, national identity,
       id|identity card, identity|resident|nhs|medicare|medicaid|visa|dl|taxpayer|alien number, itin, nino,
-      alien|foreigner registration, fiscal code, pan card`,
+      alien|foreigner registration, fiscal code, pan card, voter id, tax vat, national number, resident registration`,
     contextual:
-      'tin, sin, nin, pan, ss, id|tax|license|identification|social|document number, personal id|code',
+      'tin, sin, nin, pan, ss, id|tax|license|identification|social|document|res number, personal id|code',
     followers: 'number',
     types: WHOLE_NUMBERS,
   },
@@ -56,45 +59,50 @@ export const TERMS: Readonly<Record<BuiltInClass, ClassTerms>> = {
     sure: 'iban, bban, bank account number',
     plain: `bank|checking|saving|deposit|withdrawal|refund|payout|virtual account, account number, bank ac,
       bank card`,
+    contextual: 'account',
     followers: 'number code detail info',
     spoilers: 'billing gl ledger chart expense revenue aws cloud',
     types: WHOLE_NUMBERS,
   },
   email: {
     sure: 'e mail address, email address',
-    plain: 'email, e mail, mail, mailto, bcc',
+    plain: 'email, e mail, mail, mailto, bcc, bcc address, email add',
     contextual:
-      'mail address, email id, to, from, cc, sent|reply to, sent from, sender, recipient, to|from address',
+      'mail address, email id, to, from, cc, sent|reply to, sent from, sender, recipient, to|from|cc address',
     followers: 'to from cc bcc reply change direct history electronico',
     spoilers: 'direct out send receive verify verified',
   },
   phone: {
     sure: 'phone|mobile|cell|fax|whatsapp number',
     plain: 'phone, mobile, fax, pager, whatsapp, contact|sms|caller|calling|called|hp|ph|emergency number',
-    contextual: `cell, hp, ph, contact, telecom, home|work|office number, to, from, callee,
+    contextual: `cell, hp, h p, cp, ph, contact, contact info|detail, telecom, home|work|office number, to, from, callee,
       to|from|sender|recipient number, caller id`,
-    followers: 'number day e national direct to from middle end',
+    followers: 'number day e national direct to from middle end subscriber',
+    open: 'phone fax',
     types: WHOLE_NUMBERS,
   },
   person_name: {
     sure: 'first|last|middle|given|maiden|christian|sur name, name first|last|middle|given|family',
-    plain: `family|real|birth name, middle|first|last initial, name on card|account, contact person, deposit name, cardholder,
-      card|account|policy|bank holder, card|cc owner, next of kin, emergency contact`,
+    plain: `family|real|birth name, middle|first|last initial, name on card|account|check|cheque, contact person, deposit name, cardholder,
+      card|account|policy|bank holder, card|cc owner, credit card name, cc name, next of kin, emergency contact`,
     contextual: 'name, full name, initial',
     followers: 'completo complet lengkap',
   },
   address: {
     sure: 'address line, street address|line|name|number',
-    plain: `address, street, house|apartment|apt|flat number, po box, address street, road name address`,
-    contextual: 'apartment, apt, residence, line, suite',
-    followers: 'detail line road street complement supplement',
+    plain: `address, street, house|apartment|apt|flat number, po box, address street, road name address,
+      shipping|delivery place|destination, home|permanent|present|current|residential add`,
+    contextual: 'apartment, apt, residence, line, suite, add',
+    followers:
+      'detail line road street complement supplement description reference unit building premise thoroughfare info',
+    open: 'address street',
     spoilers: 'wall',
     types: WHOLE_NUMBERS,
   },
   birth_date: {
     sure: 'date of|de birth',
-    plain: 'birth, birth date, date birth, yob, year|day|month of birth',
-    followers: 'date time day month year yr yyyy mm dd on at',
+    plain: 'birth, birth date, date birth, yob, d o b, year|day|month of birth',
+    followers: 'date time day month year yr yy yyyy mm dd on at',
     spoilers: 'place country region province county city state town lugar tempat lieu',
     types: `DATE DATETIME TIMESTAMP FLOAT64 ${WHOLE_NUMBERS}`,
   },
@@ -108,7 +116,9 @@ export const TERMS: Readonly<Record<BuiltInClass, ClassTerms>> = {
     sure: 'ip address',
     plain: 'ip, remote|peer address, remote host, forwarded for',
     contextual: 'client|source address',
-    followers: 'v number from created creation login signup registration opt last user client remote source',
+    followers:
+      'v number from created creation login signup registration opt last user client remote source at',
+    open: 'ip',
     spoilers: 'destination dest dst target private internal local static floating',
     types: WHOLE_NUMBERS,
   },
