@@ -55,6 +55,16 @@ function isPersonsName(setting: Setting): boolean {
     return !!context.parent && context.names.has('address');
   if (!owner && subject.noun === 'card') return mentionsAny(context, SIGNS.cards);
   if (!owner && subject.noun === 'address') return !!context.parent || context.classes.has('phone');
+  // The name on a bank account or a card is its holder's.
+  if (owner?.noun === 'account' && context.classes.has('bank_account'))
+    return mentionsAny(context, SIGNS.banking);
+  if (
+    !owner &&
+    context.classes.has('payment_card') &&
+    context.nameCount === 1 &&
+    !context.classes.has('person_name')
+  )
+    return true;
   // People have names, so their table's only name is theirs, whatever unknown word comes before it.
   if (owner && !meaningOf(owner.noun) && context.nameCount === 1 && holdsPeople(context)) return true;
   return isPersons(setting);

@@ -124,7 +124,8 @@ export function holdsPeople(context: Context): boolean {
   if (subject.kind !== 'perhaps-person' && subject.kind !== 'unknown') return false;
   if (classes.has('birth_date') || classes.has('demographic') || classes.has('person_name')) return true;
   const signsIn = phrases.has('password') || phrases.has('password hash');
-  if (signsIn && (classes.has('email') || classes.has('phone'))) return true;
+  if (signsIn && (classes.has('email') || !mentionsAny(context, SIGNS.servers))) return true;
+  if (classes.has('phone') && context.topic.some((word) => kindOf(word) === 'person')) return true;
   if (mentionsAny(context, SIGNS.business)) return false;
   if (PERSONAL_TRAITS.some((trait) => context.names.has(trait))) return true;
   return classes.has('email') || phrases.has('mobile') || phrases.has('mobile phone');

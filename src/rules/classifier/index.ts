@@ -4,7 +4,7 @@ import { type Context, contextsOf, holdsPairs, holdsPeople, namesContext } from 
 import { readName } from './name';
 import { whyRoleIsName } from './role';
 import { kindOf, PARTICIPLE } from './subject';
-import { type Mention, mentionsIn } from './terms';
+import { type Mention, mentionsIn, type Term } from './terms';
 import {
   FACTS,
   NAME_PARTS,
@@ -31,11 +31,13 @@ export interface Verdict {
 
 const NOTHING: Verdict = { class: undefined, reason: 'no word of the name points to personal data' };
 
+const LONGEST_LANGUAGE_CODE = 3;
 const LONGEST_ABBREVIATION = 5;
 
 /** Whether an unknown word after a term more likely says which one it is than something about it. */
-function mayQualify(word: string, context: Context): boolean {
+function mayQualify(word: string, term: Term, context: Context): boolean {
   if (FACTS.has(word) || kindOf(word) !== 'unknown' || PARTICIPLE.test(word)) return false;
+  if (term.strength === 'contextual') return word.length <= LONGEST_LANGUAGE_CODE;
   return word.length <= LONGEST_ABBREVIATION || holdsPeople(context);
 }
 
@@ -56,7 +58,7 @@ function objection({ term, before, after }: Mention, type: string, context: Cont
     if (word.length === 1 || term.followers.has(word) || QUALIFIERS.has(word)) return false;
     if (term.strength === 'sure') return FACTS.has(word);
     if (kindOf(word) === 'person') return term.class === 'credential';
-    return !(term.isOpen && type === 'STRING' && mayQualify(word, context));
+    return !(term.isOpen && type === 'STRING' && mayQualify(word, term, context));
   });
   return head && `"${head}" follows it`;
 }

@@ -6,8 +6,8 @@ const UNSPACED_SCRIPT = /^[\p{Lo}\p{Lm}]/u;
 
 /** Words that are seldom part of another, so they count even when joined to something unknown. */
 const ANYWHERE = `e?mailaddr(?:ess)? email passw(?:or)?d pwd (?:first|last|sur|full)name (?:tele)?phone(?!m|t) mobile
-  addr(?:ess)? street birth gender passport taxid telno jumin`;
-const AT_END = 'name token secret salt nm mail dob pw apikey (?<![aeilnors])tel';
+  addr(?:ess)? street birth gender passport taxid telno jumin customer employee`;
+const AT_END = 'name token secret salt nm mail dob pw apikey users? members? (?<![aeilnors])tel';
 /** Short words that count only after an initial, as in `utel`: `hotel` and `unisex` have more before them. */
 const AFTER_INITIAL = 'tel mob fax pass sex [fl]name (?<=[bcmu])ip';
 

@@ -7,7 +7,7 @@ export const QUALIFIERS = wordSet(`
   additional extra backup old new previous current default preferred legal real official display personal
   private home house work office business mobile cell evening night daytime permanent present temporary temp local
   native international intl english eng en korean kor ko kr kana kanji furigana romaji latin phonetic one two
-  three first second third of de del do da the my own fld col list json
+  three first second third of de del do da the my own fld col list json tmp clear
 `);
 
 /** Words that make a column a fact about the term, such as its state, time, size or kind. */

@@ -86,7 +86,7 @@ export const WHEREABOUTS = wordSet(`
 
 /** Words of a table's or a record's name that do not say what its rows are. */
 export const CONTAINERS = wordSet(`
-  tb tbl table dim fact fct stg staging raw src ods dw dwh base vw view tmp temp bak backup old new copy archive
+  tb tbl tab table dim fact fct stg staging raw src ods dw dwh base vw view tmp temp bak backup old new copy archive
   history hist snapshot latest current daily master mst main info information detail data record entry entity
   basic property attribute field trait value node edge payload body result object export import all clean
   personal private pii extra additional meta metadata custom before after

@@ -9,5 +9,6 @@ export const SIGNS = {
   connections: ['port', 'session', 'request', 'connection', 'protocol', 'agent', 'log'],
   payments: ['payment', 'transaction', 'amount', 'card'],
   profiles: ['user', 'age'],
+  servers: ['host', 'hostname', 'port', 'url', 'server', 'database', 'driver'],
   travellers: ['user', 'customer', 'member', 'driver', 'rider', 'employee', 'device', 'ip'],
 } as const;

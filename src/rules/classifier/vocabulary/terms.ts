@@ -10,7 +10,7 @@ export interface ClassTerms {
   readonly contextual?: string;
   /** More words that may follow a term of this class. */
   readonly followers?: string;
-  /** The plain terms that an unknown word may follow, as in `phone_abroad`. */
+  /** The terms that an unknown word may follow, as in `phone_abroad`. */
   readonly open?: string;
   /** Words that, just before a term, give it another meaning. */
   readonly spoilers?: string;
@@ -75,7 +75,7 @@ export const TERMS: Readonly<Record<BuiltInClass, ClassTerms>> = {
   phone: {
     sure: 'phone|mobile|cell|fax|whatsapp number',
     plain: 'phone, mobile, fax, pager, whatsapp, contact|sms|caller|calling|called|hp|ph|emergency number',
-    contextual: `cell, hp, h p, cp, ph, contact, contact info|detail, telecom, home|work|office number, to, from, callee,
+    contextual: `cell, hp, h p, cp, ph, contact, contact info|detail, telecom, home|work|office|primary|secondary|alternate number, to, from, callee,
       to|from|sender|recipient number, caller id`,
     followers: 'number day e national direct to from middle end subscriber',
     open: 'phone fax',
@@ -87,6 +87,7 @@ export const TERMS: Readonly<Record<BuiltInClass, ClassTerms>> = {
       card|account|policy|bank holder, card|cc owner, credit card name, cc name, next of kin, emergency contact`,
     contextual: 'name, full name, initial',
     followers: 'completo complet lengkap',
+    open: 'name',
   },
   address: {
     sure: 'address line, street address|line|name|number',
@@ -124,6 +125,7 @@ export const TERMS: Readonly<Record<BuiltInClass, ClassTerms>> = {
   },
   demographic: {
     plain: `gender, sex, ethnicity, ethnic, ethnic race, religion, marital, nationality, sexual orientation, caste,
+      sex|gender at birth, hispanic, latino,
       civil status, estado civil, religious|political affiliation|belief|view`,
     contextual: 'race',
     followers: 'code id type status name group identity origin description source at birth category concept',
