@@ -58,7 +58,9 @@ export async function traceRename(
   for (const { name, metadata } of (await memories.list(ref)).values()) {
     const tables = [metadata?.createdAt, ...(metadata?.predecessors?.split(',') ?? [])];
     if (name === memories.nameOf(ref) || !tables.includes(String(createdAt))) continue;
-    tags.push(...((await memories.readListed(name))?.value.tags ?? []));
+    const memory = (await memories.readListed(name))?.value;
+    // A name that passed to another table before this rename holds that table's tags by now.
+    if (memory && (memory.createdAt === createdAt || memory.seenAt >= event.time)) tags.push(...memory.tags);
   }
   // The last one for a column counts: a foreign tag before ours, and then the latest.
   const isForeign = ({ tag }: RememberedTag): number => Number(!planner?.catalog.classOf(tag));

@@ -56,3 +56,15 @@ test('a table that is renamed twice keeps the tag that it got in between', async
   await s.sandbox.settle();
   expect(await s.tags('mart.third')).toEqual({ email: later });
 });
+
+test('a renamed table takes no tag from the table that has since got its first name', async () => {
+  const s = await stewarded({ renameLogsBothTables: true });
+  await s.sql('ALTER TABLE mart.cases RENAME TO second');
+  await advanceBy(s.sandbox, MINUTE);
+  await s.create('mart.cases', strings('email'));
+  await s.setTag('mart.cases', 'email', FOREIGN_TAG.replace(/1$/, '2'));
+  await advanceBy(s.sandbox, MINUTE);
+  await s.sql('ALTER TABLE mart.second RENAME TO third');
+  await s.sandbox.settle();
+  expect(await s.tags('mart.third')).toEqual({ email: FOREIGN_TAG });
+});
