@@ -31,7 +31,7 @@ describe('the sweep', () => {
   });
 
   it('reads only the tables that need it, and makes no storage call for the others', async () => {
-    const s = await deploy();
+    const s = await deploy({ alerts: { emails: ['oncall@example.com'] } });
     await s.create('mart.members', strings('email'));
     await s.sql("CREATE VIEW mart.seen AS SELECT 'a' AS email");
     await s.sandbox.settle();

@@ -1,6 +1,6 @@
 import { auditEntry } from '../support/audit-entries';
 import { advanceBy, DAY, HOUR, MINUTE, ok, PROJECT } from '../support/sandbox';
-import { ENFORCING, strings, tablePath, useScenarios } from '../support/scenario';
+import { ENFORCING, FOREIGN_TAG, strings, tablePath, useScenarios } from '../support/scenario';
 
 const deploy = useScenarios();
 const DBT = 'dbt@acme-dw.iam.gserviceaccount.com';
@@ -60,12 +60,12 @@ describe('an alert is raised', () => {
     expect(s.alerts).toMatchObject([{ rule: 'table-replaced', actor: INTERN }]);
   });
 
-  it('for a removed tag that only the sweep had seen', async () => {
+  it("for a steward's removed tag that only the sweep had seen", async () => {
     const s = await watched();
-    const { schema } = await s.get('mart.members');
-    await s.unnoticed(() => s.create('mart.older', schema.fields));
+    const notes = { name: 'notes', type: 'STRING', policyTags: { names: [FOREIGN_TAG] } };
+    await s.unnoticed(() => s.create('mart.older', [notes]));
     await s.sweep();
-    await s.setTag('mart.older', 'email', undefined, INTERN);
+    await s.setTag('mart.older', 'notes', undefined, INTERN);
     await s.sandbox.settle();
     expect(s.alerts).toMatchObject([{ alert: 'tag-removed', actor: INTERN }]);
   });

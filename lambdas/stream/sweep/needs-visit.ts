@@ -1,8 +1,7 @@
 import type { ListedObject } from '../../../src/clients/state-store';
 import { shapeOf } from '../../../src/rules/memory';
 import { leavesOf } from '../../../src/rules/table';
-import { isSettled } from '../../../src/rules/tag-plan';
-import type { Context } from '../context';
+import { isSettled, type TagPlanner } from '../../../src/rules/tag-plan';
 import type { Trigger } from '../reconcile';
 import type { InventoryTable } from './inventory';
 
@@ -11,7 +10,7 @@ import type { InventoryTable } from './inventory';
  * `mark` is today's rest mark: a table that carries it was reported already and has not changed since.
  */
 export function needsVisit(
-  { planner, watch }: Pick<Context, 'planner' | 'watch'>,
+  planner: TagPlanner | undefined,
   { ref, location, leaves }: InventoryTable,
   memory: ListedObject | undefined,
   mark: string,
@@ -28,9 +27,8 @@ export function needsVisit(
   if (looksOpen || (memory && !(unchanged && rest === 'settled'))) return { revive, looksOpen };
 
   // Tags that the rules would give again need no memory, which spares the first sweep a write for each table.
-  // But with alerts on every tag does, or its removal would go unseen.
-  const needsMemory = watch
-    ? leavesOf(leaves).some(({ tag }) => tag)
-    : columns?.some(({ rule }) => rule === 'foreign-tag' || rule === 'existing-tag');
+  const needsMemory = columns
+    ? columns.some(({ rule }) => rule === 'foreign-tag' || rule === 'existing-tag')
+    : leavesOf(leaves).some(({ tag }) => tag);
   return !memory && needsMemory ? {} : undefined;
 }

@@ -88,7 +88,7 @@ export class ProjectSweep {
         if (table.position <= this.resumeAfter || !isWatched(context.settings, table.ref)) continue;
 
         progress.current.tables++;
-        const why = needsVisit(context, table, memory, this.mark);
+        const why = needsVisit(context.planner, table, memory, this.mark);
         if (why) visits.push(this.limit(() => this.visit(table.ref, why)));
         position = table.position;
         const stop = ++inStep === TABLES_PER_STEP && (await endStep());
