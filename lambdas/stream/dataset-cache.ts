@@ -1,4 +1,5 @@
 import type { BigQueryTables, DatasetResource } from '../../src/clients/bigquery-tables';
+import { remember } from '../../src/rules/remember';
 import type { DatasetRef } from '../../src/rules/table';
 
 const TTL_MS = 60_000;
@@ -16,10 +17,8 @@ export class DatasetCache {
       this.datasets.clear();
       this.clearedAt = Date.now();
     }
-    const key = `${project}.${dataset}`;
-    const read =
-      this.datasets.get(key) ?? this.bigquery.getDataset({ project, dataset }).catch(() => undefined);
-    this.datasets.set(key, read);
-    return read;
+    return remember(this.datasets, `${project}.${dataset}`, () =>
+      this.bigquery.getDataset({ project, dataset }).catch(() => undefined),
+    );
   }
 }

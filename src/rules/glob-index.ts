@@ -1,4 +1,5 @@
 import { isGlob, matchesGlob } from './glob';
+import { remember } from './remember';
 
 type Buckets<T> = Map<number, Map<string, [pattern: string, value: T][]>>;
 
@@ -13,14 +14,14 @@ export class GlobIndex<T> {
 
   /** The value filed under a pattern, made on first use. */
   at(pattern: string, create: () => T): T {
-    return entry(this.byPattern, pattern, () => {
+    return remember(this.byPattern, pattern, () => {
       const value = create();
       if (isGlob(pattern)) {
         const literals = pattern.split(/[*?]/);
         const [start = '', end = ''] = [literals[0], literals.at(-1)];
         const [buckets, literal] = start.length >= end.length ? [this.byStart, start] : [this.byEnd, end];
-        const sameLength = entry(buckets, literal.length, () => new Map<string, [string, T][]>());
-        entry(sameLength, literal, () => []).push([pattern, value]);
+        const sameLength = remember(buckets, literal.length, () => new Map<string, [string, T][]>());
+        remember(sameLength, literal, () => []).push([pattern, value]);
       }
       return value;
     });
@@ -40,10 +41,4 @@ export class GlobIndex<T> {
     collect(this.byEnd, (length) => name.slice(-length));
     return found;
   }
-}
-
-function entry<K, V>(map: Map<K, V>, key: K, create: () => V): V {
-  let value = map.get(key);
-  if (value === undefined) map.set(key, (value = create()));
-  return value;
 }

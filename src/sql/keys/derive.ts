@@ -7,7 +7,7 @@ import {
   type Table,
   type Values,
 } from '../relational';
-import { remember } from '../remember';
+import { remember } from '../../rules/remember';
 import { Facts } from './facts';
 import { joinFacts } from './join';
 import { areDisjoint, Labels, literalSet } from './literals';

@@ -1,5 +1,5 @@
 import type { Column, Expression, Literal, Relation } from '../relational';
-import { remember } from '../remember';
+import { remember } from '../../rules/remember';
 
 /** Values that differ here differ in the warehouse: no two spellings of one number, no trailing spaces. */
 function canonical({ type, text }: Literal): string | undefined {

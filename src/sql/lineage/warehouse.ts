@@ -1,7 +1,7 @@
 import { canonicalType, type Field, tableId, type TableRef, type TableResource } from '../../rules/table';
 import { unlessUnreadable, UnreadableSql } from '../finding';
 import type { Column, Expression, Relation } from '../relational';
-import { remember } from '../remember';
+import { remember } from '../../rules/remember';
 import { ColumnBudget, type Context } from '../resolve/context';
 import { derived, opaque } from '../resolve/derived';
 import { resolveQuery, rootContext } from '../resolve/query';
