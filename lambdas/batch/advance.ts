@@ -1,9 +1,9 @@
+import { MINUTE_MS } from '../../src/rules/durations';
 import { followBackfill, isRunning } from '../../src/rules/repair/backfill-job';
 import { isUrgent, mayStartNow, overdue, withdrawal } from '../../src/rules/repair/start-plan';
 import type { PhaseOf, TableRepair } from '../../src/rules/repair/table-repair';
 import type { Move } from '../../src/rules/repair/transitions';
 import { settlingTime, verdict } from '../../src/rules/repair/verification';
-import { MINUTE_MS } from '../../src/rules/repair/window';
 import type { Batch } from './batch';
 import { gatherEvidence } from './evidence';
 import { continueRebuild } from './rebuild';

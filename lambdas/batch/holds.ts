@@ -1,7 +1,8 @@
 import { messageOf } from '../../src/clients/api-error';
+import { MINUTE_MS } from '../../src/rules/durations';
 import { holdObject, StreamHold } from '../../src/rules/repair/run-state';
 import type { Subject } from '../../src/rules/repair/table-repair';
-import { MINUTE_MS, TICK_MINUTES } from '../../src/rules/repair/window';
+import { TICK_MINUTES } from '../../src/rules/repair/window';
 import { tableId } from '../../src/rules/table';
 import type { Batch } from './batch';
 

@@ -1,3 +1,4 @@
+import { DAY_MS } from '../../src/rules/durations';
 import {
   columnsFor,
   isRisky,
@@ -10,7 +11,6 @@ import type { Lead } from '../../src/rules/repair/stream-state';
 import type { Subject } from '../../src/rules/repair/table-repair';
 import { addDamage, callPerson } from '../../src/rules/repair/transitions';
 import { settlingTime } from '../../src/rules/repair/verification';
-import { DAY_MS } from '../../src/rules/repair/window';
 import type { SourceTable } from '../../src/rules/source/catalog';
 import { decide, type Finding } from '../../src/rules/source/decide';
 import { destinationsOf } from '../../src/rules/source/names';

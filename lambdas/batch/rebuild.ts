@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isFailure, messageOf } from '../../src/clients/api-error';
 import { tablePath } from '../../src/clients/bigquery-tables';
+import { DAY_MS } from '../../src/rules/durations';
 import { retryLater } from '../../src/rules/repair/backfill-job';
 import { backupQuery } from '../../src/rules/repair/queries';
 import {
@@ -19,7 +20,6 @@ import {
   timestamp,
 } from '../../src/rules/repair/table-repair';
 import { type Move, namesOf, repairCommand } from '../../src/rules/repair/transitions';
-import { DAY_MS } from '../../src/rules/repair/window';
 import type { TableRef, TableResource } from '../../src/rules/table';
 import type { Batch } from './batch';
 import { query } from './evidence';

@@ -1,6 +1,6 @@
+import { HOUR_MS } from '../../src/rules/durations';
 import { dueTime, type Lead, type StreamState, surveyed } from '../../src/rules/repair/stream-state';
 import { timestamp } from '../../src/rules/repair/table-repair';
-import { HOUR_MS } from '../../src/rules/repair/window';
 import type { SourceTable } from '../../src/rules/source/catalog';
 import { type Hint, tablesMeant } from '../../src/rules/source/hint';
 import { destinationsOf } from '../../src/rules/source/names';

@@ -1,7 +1,7 @@
+import { HOUR_MS } from './durations';
 import { googleSqlName, shellWord } from './quoting';
 import type { DatasetRef, TableRef } from './table';
 
-const HOUR_MS = 3_600_000;
 const LONGEST_WINDOW_HOURS = 168;
 
 /** The entry is written a moment after the change, so its own time is already too late. */

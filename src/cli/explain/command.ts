@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { DAY_MS } from '../../rules/repair/window';
+import { DAY_MS } from '../../rules/durations';
 import {
   deploymentCommand,
   type DeploymentOptions,

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import pLimit from 'p-limit';
+import { DAY_MS } from '../../rules/durations';
 import { GIB } from '../../rules/repair/settings';
-import { DAY_MS } from '../../rules/repair/window';
 import { tableId, type TableRef, type TableResource } from '../../rules/table';
 import type { ColumnPlan } from '../../rules/tag-plan';
 import {

@@ -1,7 +1,7 @@
 import { queryRows, type Row } from '../../clients/bigquery-query';
 import { BigQueryTables } from '../../clients/bigquery-tables';
+import { MINUTE_MS } from '../../rules/durations';
 import { googleSqlName } from '../../rules/quoting';
-import { MINUTE_MS } from '../../rules/repair/window';
 import { leavesOf, type TableRef, type TableResource } from '../../rules/table';
 import type { Deployment } from '../deployment/deployment';
 import { datasetOf, type SmokePlan } from './plan';

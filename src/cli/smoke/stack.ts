@@ -5,7 +5,8 @@ import type { Construct } from 'constructs';
 import type { BackfillOptions } from '../../constructs/backfill/backfill-props';
 import { Source } from '../../constructs/backfill/source';
 import { WarehouseGuardrails } from '../../constructs/warehouse-guardrails';
-import { HOUR_MS, TICK_MINUTES } from '../../rules/repair/window';
+import { HOUR_MS } from '../../rules/durations';
+import { TICK_MINUTES } from '../../rules/repair/window';
 import { datasetOf, type RepairTarget, type SmokePlan, UNWATCHED } from './plan';
 
 /** Guardrails that watch one new dataset. The user is both kinds of reader of emails, and a masked one of phones. */

@@ -1,7 +1,7 @@
 import { anyOf, filterText } from '../../clients/logging';
 import { Control, CONTROL_OBJECT } from '../../rules/control';
 import type { PathManifest } from '../../rules/deployment';
-import { DAY_MS, HOUR_MS } from '../../rules/repair/window';
+import { DAY_MS, HOUR_MS } from '../../rules/durations';
 import { describePause } from '../deployment/control';
 import type { PathName } from '../deployment/deployment';
 import { needing } from '../deployment/permission';

@@ -1,10 +1,11 @@
 import pLimit from 'p-limit';
 import type { ListedObject } from '../../clients/state-store';
+import { MINUTE_MS } from '../../rules/durations';
 import { shellWord } from '../../rules/quoting';
 import { HOLDS_PREFIX, REPAIR_PREFIX, RUN_OBJECT, RunState, StreamHold } from '../../rules/repair/run-state';
 import { StreamState } from '../../rules/repair/stream-state';
 import { isClosed, TableRepair, TABLES_PREFIX } from '../../rules/repair/table-repair';
-import { MINUTE_MS, TICK_MINUTES } from '../../rules/repair/window';
+import { TICK_MINUTES } from '../../rules/repair/window';
 import { tableId } from '../../rules/table';
 import { counted, timeText } from '../output';
 import { broken, type Finding, healthy } from './findings';

@@ -1,6 +1,6 @@
+import { HOUR_MS, MINUTE_MS } from '../../rules/durations';
 import { shellWord } from '../../rules/quoting';
 import { RUN_OBJECT, RunState } from '../../rules/repair/run-state';
-import { HOUR_MS, MINUTE_MS } from '../../rules/repair/window';
 import { SWEEP_OBJECT, SweepState } from '../../rules/stream-state';
 import { counted, timeText } from '../output';
 import { broken, type Finding, healthy } from './findings';

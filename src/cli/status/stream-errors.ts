@@ -1,9 +1,9 @@
 import * as v from 'valibot';
 import { anyOf } from '../../clients/logging';
+import { DAY_MS, MINUTE_MS } from '../../rules/durations';
 import { TableLineage } from '../../rules/lineage';
 import { TableMemory } from '../../rules/memory';
 import type { DecisionRecord } from '../../rules/records';
-import { DAY_MS, MINUTE_MS } from '../../rules/repair/window';
 import { CANARY_OBJECT, CanaryState, SWEEP_OBJECT, SweepState } from '../../rules/stream-state';
 import { counted, timeText } from '../output';
 import { broken, type Finding } from './findings';

@@ -1,5 +1,5 @@
 import { subscriptionGauge } from '../../clients/monitoring';
-import { MINUTE_MS } from '../../rules/repair/window';
+import { MINUTE_MS } from '../../rules/durations';
 import type { Route } from '../deployment/deployment';
 import { needing } from '../deployment/permission';
 import { counted } from '../output';

@@ -4,6 +4,7 @@ import { BigqueryTableIamMember } from '@cdktf/provider-google/lib/bigquery-tabl
 import { DataGoogleProject } from '@cdktf/provider-google/lib/data-google-project';
 import { dependable, Op, Token } from 'cdktf';
 import { Construct } from 'constructs';
+import { DAY_MS } from '../../rules/durations';
 import { AuditLogRoute } from '../audit-log-route';
 import { boundedName } from '../support/naming';
 import { placement, type ResourceProps } from '../support/resource-props';
@@ -13,7 +14,6 @@ import { ownDataset } from './own-datasets';
 import { recordFilter } from './record-filter';
 
 const DEFAULT_RETENTION_DAYS = 400;
-const DAY_MS = 86_400_000;
 const MAX_NAME = 63;
 
 export interface LedgerProps extends ResourceProps, LedgerOptions {

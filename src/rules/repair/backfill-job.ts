@@ -1,7 +1,7 @@
+import { HOUR_MS, MINUTE_MS } from '../durations';
 import type { Limits } from './settings';
 import { type PhaseOf, type TableRepair, timestamp } from './table-repair';
 import { type Move, repairCommand } from './transitions';
-import { HOUR_MS, MINUTE_MS } from './window';
 
 /** The latest backfill of a stream's object. */
 export interface BackfillJob {

@@ -1,10 +1,11 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../durations';
 import type { TableResource } from '../table';
 import { type BackfillJob, isRunning } from './backfill-job';
 import { type BatchSettings, GIB, isExcluded, mayRebuild } from './settings';
 import type { TableRepair } from './table-repair';
 import { type Move, namesOf, repairCommand } from './transitions';
 import { type Evidence, settlingTime, showsNoDamage } from './verification';
-import { DAY_MS, HOUR_MS, MINUTE_MS, positionIn, TICK_MINUTES } from './window';
+import { positionIn, TICK_MINUTES } from './window';
 
 /** What a stream and its table look like just before a start. */
 export interface StartFacts {

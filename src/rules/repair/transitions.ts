@@ -1,3 +1,4 @@
+import { DAY_MS } from '../durations';
 import { shellWord } from '../quoting';
 import type { AlertKind, Decision } from '../records';
 import { type TableRef, tableId } from '../table';
@@ -11,7 +12,6 @@ import {
   type TableRepair,
   timestamp,
 } from './table-repair';
-import { DAY_MS } from './window';
 
 /** A step of one table's state machine. Without `to`, it stays where it is. */
 export interface Move {

@@ -1,7 +1,7 @@
+import { MINUTE_MS } from '../durations';
 import { type Field, leavesOf, type TableResource, tagKey } from '../table';
 import { type Census, type PhaseOf, type TableRepair, timestamp } from './table-repair';
 import { type Move, namesOf, repairCommand } from './transitions';
-import { MINUTE_MS } from './window';
 
 /** What the rows say about one column. */
 export interface ColumnEvidence {

@@ -1,6 +1,4 @@
-export const MINUTE_MS = 60_000;
-export const HOUR_MS = 60 * MINUTE_MS;
-export const DAY_MS = 24 * HOUR_MS;
+import { DAY_MS, MINUTE_MS } from '../durations';
 
 /** Every time zone's offset is a multiple of this, so a change of offset never moves the ticks off the start. */
 export const TICK_MINUTES = 15;

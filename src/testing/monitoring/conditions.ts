@@ -1,6 +1,7 @@
+import { MINUTE_MS } from '../../rules/durations';
 import type { Block } from '../core/cloud';
 import { block, milliseconds, text } from '../core/values';
-import { type Metrics, MINUTE_MS, type Series } from './metrics';
+import { type Metrics, type Series } from './metrics';
 
 /** What a condition watches in one time series, or one group of them. */
 export interface Signal {

@@ -1,11 +1,10 @@
+import { MINUTE_MS } from '../../rules/durations';
 import type { Block, LogEntry } from '../core/cloud';
 import type { RunningCloud } from '../core/start-cloud';
 import { block, text, textMap } from '../core/values';
 import { compileFilter, valuesAt } from '../logging/filter';
 import { type Filter, parseFilter } from '../logging/filter-parser';
 import type { Subscription } from '../pubsub/subscription';
-
-export const MINUTE_MS = 60_000;
 
 interface Labelled {
   readonly type: string;

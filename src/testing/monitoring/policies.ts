@@ -1,9 +1,10 @@
+import { DAY_MS, MINUTE_MS } from '../../rules/durations';
 import type { Block } from '../core/cloud';
 import type { RunningCloud } from '../core/start-cloud';
 import { block, blocks, milliseconds, text, textMap, texts } from '../core/values';
 import { compileFilter } from '../logging/filter';
 import { signalsOf } from './conditions';
-import { entriesOf, extractLabels, type Metrics, MINUTE_MS, receivedAt } from './metrics';
+import { entriesOf, extractLabels, type Metrics, receivedAt } from './metrics';
 
 /** What an alert policy sent. */
 export interface Notification {
@@ -23,7 +24,6 @@ export interface Notification {
 
 type Firing = Pick<Notification, 'labels'> & { readonly time: number };
 
-const DAY_MS = 86_400_000;
 const LOG_NOTIFICATIONS_A_DAY = 20;
 const LOG_INCIDENTS_A_MINUTE = 2;
 const DEFAULT_AUTO_CLOSE_MS = 7 * DAY_MS;

@@ -1,7 +1,8 @@
 import { messageOf } from '../../clients/api-error';
+import { MINUTE_MS } from '../../rules/durations';
 import type { Cloud } from '../core/cloud';
 import { GoogleError } from '../core/google-error';
-import { type Metrics, MINUTE_MS, type Series } from './metrics';
+import { type Metrics, type Series } from './metrics';
 
 /** Serves `timeSeries.list` without aggregation: a point for each whole minute, newest first. */
 export function serveMonitoring(cloud: Cloud, metrics: Metrics): void {

@@ -1,3 +1,4 @@
+import { DAY_MS } from '../../rules/durations';
 import type { Block, Clock } from '../core/cloud';
 import { block, blocks, text, texts } from '../core/values';
 
@@ -15,8 +16,6 @@ export interface StoredObject extends ObjectAttributes {
   readonly updated: string;
   readonly data: Buffer;
 }
-
-const DAY_MS = 86_400_000;
 
 /** The live objects of one bucket. Older versions are not kept. */
 export class Bucket {

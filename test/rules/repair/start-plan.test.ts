@@ -1,7 +1,7 @@
+import { DAY_MS, HOUR_MS } from '../../../src/rules/durations';
 import { rebuildRefusal } from '../../../src/rules/repair/rebuild-plan';
 import { mayRebuild } from '../../../src/rules/repair/settings';
 import { crowding, mayStartNow, obstacle, overdue, withdrawal } from '../../../src/rules/repair/start-plan';
-import { DAY_MS, HOUR_MS } from '../../../src/rules/repair/window';
 import { NIGHT, repairIn, SETTINGS, SUBJECT } from '../../support/repairs';
 
 const phase = { state: 'waiting' } as const;

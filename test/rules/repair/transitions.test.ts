@@ -1,8 +1,8 @@
 import { checkDocument } from '../../../src/rules/document';
+import { DAY_MS } from '../../../src/rules/durations';
 import { applyRequest } from '../../../src/rules/repair/request';
 import { TableRepair } from '../../../src/rules/repair/table-repair';
 import { addDamage, applyMove, callPerson } from '../../../src/rules/repair/transitions';
-import { DAY_MS } from '../../../src/rules/repair/window';
 import { column, NIGHT, repairIn, SUBJECT } from '../../support/repairs';
 
 const waiting = repairIn({ state: 'waiting' });

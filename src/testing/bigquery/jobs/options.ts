@@ -1,9 +1,8 @@
+import { DAY_MS } from '../../../rules/durations';
 import type { TableResource } from '../../../rules/table';
 import { Cursor } from '../googlesql/cursor';
 import { is, split, type Token, unsupported } from '../googlesql/syntax';
 import type { Statement } from './statement';
-
-const DAY_MS = 86_400_000;
 
 /** The API's key and value for each option of a table, view or dataset. */
 const OPTIONS = new Map<string, (value: unknown) => [string, unknown]>([
