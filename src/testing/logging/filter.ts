@@ -46,6 +46,7 @@ function compile(filter: Filter): EntryTest {
     case 'and':
     case 'or': {
       const tests = filter.operands.map(compile);
+      if (tests[0] && tests.length === 1) return tests[0];
       const method = filter.kind === 'and' ? 'every' : 'some';
       return (entry) => tests[method]((test) => test(entry));
     }

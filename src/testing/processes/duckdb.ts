@@ -1,5 +1,6 @@
 /** Hosts DuckDB for the sandbox. A process of its own keeps the native module out of the user's test runner. */
 import * as duckdb from '@duckdb/node-api';
+import { messageOf } from '../../clients/api-error';
 import type { Field } from '../../rules/table';
 import type { Cell, EngineReply, EngineRequest, Result } from '../bigquery/data/engine-protocol';
 
@@ -80,7 +81,7 @@ let previous = Promise.resolve();
 process.on('message', (request: EngineRequest) => {
   previous = previous
     .then(async () => execute(await connected, request))
-    .catch((error: unknown) => ({ error: error instanceof Error ? error.message : String(error) }))
+    .catch((error: unknown) => ({ error: messageOf(error) }))
     .then((reply: EngineReply) => void process.send?.(reply));
 });
 process.on('disconnect', () => process.exit());

@@ -1,12 +1,15 @@
 /** A source database. It has a process of its own, since PGlite cannot load inside a default jest. */
-import { PGlite } from '@electric-sql/pglite';
+import { join } from 'node:path';
+import { messageOf } from '../../clients/api-error';
 import { CAPTURE_SQL, SNAPSHOT_SQL, TAKE_CHANGES_SQL } from '../datastream/capture-sql';
+import { openEmptyDatabase } from '../datastream/empty-database';
 import type { Answer, Call, PostgresCalls, TableChanges } from '../datastream/postgres-protocol';
 
-const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+/** In the package's root. This file runs from `assets/sandbox`. */
+const CACHE = join(__dirname, '../../.cache');
 
 async function open(): Promise<PostgresCalls> {
-  const db = await PGlite.create();
+  const db = await openEmptyDatabase(CACHE);
   await db.exec(CAPTURE_SQL);
   const asText = Object.fromEntries(Object.keys(db.parsers).map((type) => [type, (text: string) => text]));
 
