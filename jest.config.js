@@ -18,6 +18,8 @@ module.exports = {
     '^cdktf-warehouse-guardrails$': '<rootDir>/src/index.ts',
     '^cdktf-warehouse-guardrails/(sql|snowflake|testing)$': '<rootDir>/src/$1/index.ts',
   },
+  globalSetup: '<rootDir>/test/support/temporary-directory.ts',
+  setupFilesAfterEnv: ['<rootDir>/test/support/no-token-traces.ts'],
   testTimeout: 120_000,
   maxWorkers: 2,
   workerIdleMemoryLimit: '1500MB',
