@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { GenericSchema } from 'valibot';
-import { MalformedError, parseDocument } from '../rules/document';
+import { MalformedError, NewerFormatError, parseDocument } from '../rules/document';
 import { isFailure, undefinedIfMissing } from './api-error';
 import type { GoogleApi } from './google-api';
 import { backoff } from './retry';
@@ -54,7 +54,8 @@ export class StateStore {
     try {
       return { value: parseDocument(schema, response.text, `gs://${this.bucket}/${name}`), generation };
     } catch (error) {
-      throw error instanceof MalformedError ? new CorruptStateError(error.message, name, generation) : error;
+      if (!(error instanceof MalformedError) || error instanceof NewerFormatError) throw error;
+      throw new CorruptStateError(error.message, name, generation);
     }
   }
 

@@ -3,10 +3,14 @@ import * as v from 'valibot';
 const Table = v.object({ project: v.string(), dataset: v.string(), table: v.string() });
 
 /** Work for the stream function that no audit entry asks for: a scheduled job's body, or a message on its topic. */
-export const StreamTask = v.variant('task', [
-  v.object({ version: v.literal(1), task: v.literal('sweep') }),
-  v.object({ version: v.literal(1), task: v.literal('canary') }),
-  v.object({ version: v.literal(1), task: v.literal('reconcile'), table: Table }),
+export const StreamTask = v.intersect([
+  // Checked first, so that a task of a later release is refused for its version and not for its name.
+  v.object({ version: v.literal(1) }),
+  v.variant('task', [
+    v.object({ task: v.literal('sweep') }),
+    v.object({ task: v.literal('canary') }),
+    v.object({ task: v.literal('reconcile'), table: Table }),
+  ]),
 ]);
 
 export type StreamTask = v.InferOutput<typeof StreamTask>;
