@@ -1,6 +1,6 @@
 import { MINUTE_MS } from '../../src/rules/durations';
 import { followBackfill, isRunning } from '../../src/rules/repair/backfill-job';
-import { isUrgent, mayStartNow, overdue, withdrawal } from '../../src/rules/repair/start-plan';
+import { isEmptied, isUrgent, mayStartNow, overdue, withdrawal } from '../../src/rules/repair/start-plan';
 import type { PhaseOf, TableRepair } from '../../src/rules/repair/table-repair';
 import type { Move } from '../../src/rules/repair/transitions';
 import { settlingTime, verdict } from '../../src/rules/repair/verification';
@@ -9,6 +9,7 @@ import { gatherEvidence } from './evidence';
 import { continueRebuild } from './rebuild';
 import type { Replication } from './replication';
 import { start } from './start';
+import { surveyAfresh } from './survey';
 
 const FOLLOW_UNTIL_SECONDS = 240;
 const START_UNTIL_SECONDS = 420;
@@ -26,10 +27,21 @@ export async function followRepairs(batch: Batch): Promise<void> {
 /** Starts the waiting repairs whose time has come, as far as the cap on backfills allows. */
 export async function startRepairs(batch: Batch): Promise<void> {
   const { repairs, settings } = batch;
+  const mayStart = (repair: TableRepair): boolean =>
+    mayStartNow(repair, settings, Date.now()) && !withdrawal(repair, settings);
+
+  // A column may have been dropped since the last survey, and a backfill would wipe its values.
+  for (const replication of batch.replications.values()) {
+    const isWanted = repairs
+      .open()
+      .some((repair) => repair.stream === replication.stream && mayStart(repair) && !isEmptied(repair));
+    if (isWanted && (await batch.mayGoOn(START_UNTIL_SECONDS)))
+      await batch.attempt(replication.stream, () => surveyAfresh(batch, replication));
+  }
+
   for (const repair of repairs.open().sort((a, b) => Number(isUrgent(b)) - Number(isUrgent(a)))) {
     const replication = batch.replications.get(repair.stream);
-    if (!replication || !mayStartNow(repair, settings, Date.now()) || withdrawal(repair, settings)) continue;
-    if (replication.isNew && !isUrgent(repair)) continue;
+    if (!replication || !mayStart(repair) || (replication.isNew && !isUrgent(repair))) continue;
     if (!(await batch.mayGoOn(START_UNTIL_SECONDS))) return;
     await batch.attempt(repair.table, () => start(batch, replication, repair));
   }

@@ -4,6 +4,7 @@ import { BigQueryTables } from '../../src/clients/bigquery-tables';
 import { Datastream } from '../../src/clients/datastream';
 import { CorruptStateError } from '../../src/clients/state-store';
 import type { BatchSettings } from '../../src/rules/repair/settings';
+import { positionIn } from '../../src/rules/repair/window';
 import { type TableRef, tableId } from '../../src/rules/table';
 import type { Runtime } from '../shared/runtime';
 import { RepairStore } from './repair-store';
@@ -12,6 +13,8 @@ import { Replication } from './replication';
 /** What the steps of one run share. */
 export class Batch {
   readonly startedAt = Date.now();
+  /** The local date on which the latest window opened. */
+  readonly night: string;
   readonly settings: BatchSettings;
   readonly tables: BigQueryTables;
   readonly access: BigQueryAccess;
@@ -23,6 +26,7 @@ export class Batch {
 
   constructor(readonly runtime: Runtime<BatchSettings>) {
     const { api, settings } = runtime;
+    this.night = positionIn(settings.window, this.startedAt).night;
     this.settings = settings;
     this.tables = new BigQueryTables(api, settings.project);
     this.access = new BigQueryAccess(api);

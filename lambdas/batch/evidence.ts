@@ -6,7 +6,7 @@ import type { Subject } from '../../src/rules/repair/table-repair';
 import { namesOf } from '../../src/rules/repair/transitions';
 import { type ColumnEvidence, type Evidence, maskedFields } from '../../src/rules/repair/verification';
 import { fieldFor } from '../../src/rules/source/names';
-import type { Field, TableResource } from '../../src/rules/table';
+import type { Field, TableRef, TableResource } from '../../src/rules/table';
 import type { Batch } from './batch';
 import type { Replication } from './replication';
 
@@ -28,13 +28,8 @@ export async function gatherEvidence(
   // A column that has since been dropped at the source is no longer ours to fill.
   const wanted = names.filter((name) => !entry || entry.columns.some((column) => column.name === name));
   const columns = wanted.map(fieldOf);
-  const masked = maskedFields(
-    columns.flatMap((column) => column ?? []),
-    batch.settings.readableTags,
-  );
-  if (masked.length > 0) return { unavailable: `a mask that is not ours covers ${namesOf(masked)}` };
-  if (await batch.access.hasRowPolicies(subject.table))
-    return { unavailable: 'row access policies may hide rows from us' };
+  const counts = await countNulls(batch, subject.table, table, columns, backfilledAt);
+  if ('unavailable' in counts) return counts;
 
   const key = entry?.primaryKey.flatMap((name) => fieldOf(name) ?? []) ?? [];
   const isKeyReadable =
@@ -53,26 +48,58 @@ export async function gatherEvidence(
     return { found: found.length, filled: found.filter(([hasValue]) => hasValue).length };
   };
 
-  let counts: Row | undefined;
-  try {
-    [counts] = await query(batch, table, censusQuery(subject.table, table, columns, backfilledAt));
-  } catch (error) {
-    if (!isFailure(error, 'invalid', 'denied')) throw error;
-    return error.reason === 'bytesBilledLimitExceeded'
-      ? { unavailable: `the query would bill more than maxQueryGib (${batch.settings.limits.maxQueryGib})` }
-      : { unavailable: `BigQuery refused the query (${error.message})` };
-  }
   const evidence: ColumnEvidence[] = [];
   for (const [index, name] of wanted.entries()) {
-    const nulls = Number(counts?.[`nulls_${index}`]);
+    const nulls = Number(counts.row[`nulls_${index}`]);
     evidence.push({
       name,
       nulls,
-      untouchedNulls: Number(counts?.[`untouched_${index}`]),
+      untouchedNulls: Number(counts.row[`untouched_${index}`]),
       sample: nulls > 0 ? await batch.attempt(subject.table, () => sample(name)) : undefined,
     });
   }
-  return { rows: Number(counts?.row_count), columns: evidence };
+  return { rows: Number(counts.row.row_count), columns: evidence };
+}
+
+/** The names of those fields that hold a value in some row, or of all if the rows cannot be counted. */
+export async function holdingValues(
+  batch: Batch,
+  ref: TableRef,
+  table: TableResource,
+  fields: readonly Field[],
+): Promise<string[]> {
+  if (fields.length === 0) return [];
+  const counts = await countNulls(batch, ref, table, fields);
+  return fields
+    .filter((_, index) => 'unavailable' in counts || counts.row[`nulls_${index}`] !== counts.row.row_count)
+    .map(({ name }) => name);
+}
+
+/** The one row of `censusQuery`, unless a mask or a row policy could falsify it. */
+async function countNulls(
+  batch: Batch,
+  ref: TableRef,
+  table: TableResource,
+  columns: readonly (Field | undefined)[],
+  backfilledAt?: number,
+): Promise<{ row: Row } | { unavailable: string }> {
+  const { readableTags, limits } = batch.settings;
+  const masked = maskedFields(
+    columns.flatMap((column) => column ?? []),
+    readableTags,
+  );
+  if (masked.length > 0) return { unavailable: `a mask that is not ours covers ${namesOf(masked)}` };
+  if (await batch.access.hasRowPolicies(ref))
+    return { unavailable: 'row access policies may hide rows from us' };
+  try {
+    const [row] = await query(batch, table, censusQuery(ref, table, columns, backfilledAt));
+    return row ? { row } : { unavailable: 'BigQuery returned no count' };
+  } catch (error) {
+    if (!isFailure(error, 'invalid', 'denied')) throw error;
+    return error.reason === 'bytesBilledLimitExceeded'
+      ? { unavailable: `the query would bill more than maxQueryGib (${limits.maxQueryGib})` }
+      : { unavailable: `BigQuery refused the query (${error.message})` };
+  }
 }
 
 export async function query(

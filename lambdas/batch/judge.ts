@@ -8,15 +8,17 @@ import {
 } from '../../src/rules/repair/findings';
 import { isExcluded } from '../../src/rules/repair/settings';
 import type { Lead } from '../../src/rules/repair/stream-state';
-import type { Subject } from '../../src/rules/repair/table-repair';
-import { addDamage, callPerson } from '../../src/rules/repair/transitions';
+import { isClosed, type Subject } from '../../src/rules/repair/table-repair';
+import { addDamage, callPerson, withoutColumns } from '../../src/rules/repair/transitions';
 import { settlingTime } from '../../src/rules/repair/verification';
 import type { SourceTable } from '../../src/rules/source/catalog';
-import { decide, type Finding } from '../../src/rules/source/decide';
+import { decide, strayFields, type TableFacts } from '../../src/rules/source/decide';
+import type { Finding } from '../../src/rules/source/findings';
+import { changesOf } from '../../src/rules/source/hint';
 import { destinationsOf } from '../../src/rules/source/names';
 import { type TableRef, type TableResource, tableId } from '../../src/rules/table';
 import type { Batch } from './batch';
-import { gatherEvidence } from './evidence';
+import { gatherEvidence, holdingValues } from './evidence';
 import type { Replication } from './replication';
 
 /** How long a change is kept for a cut-over, or for rows, that may never come. */
@@ -51,7 +53,8 @@ export async function judge(
   const evidence =
     columns.length > 0 ? await gatherEvidence(batch, replication, subject, table, columns) : undefined;
   const observed = observations(evidence, first);
-  const findings = settledFindings(decide({ ...facts, observed }), {
+  const stranded = await strandedColumns(batch, ref, { ...facts, observed });
+  const findings = settledFindings(decide({ ...facts, observed, stranded }), {
     evidence,
     observed,
     old: lead.old,
@@ -68,8 +71,17 @@ export async function judge(
   const decided = columnsFor(findings, 'repair', 'person');
   const isInDoubt = Date.now() < visibleAt && columns.some((column) => !decided.includes(column));
   const sure = isInDoubt ? findings.filter((found) => found.action === 'repair' || isRisky(found)) : findings;
-  await act(batch, subject, lead, sure, certain);
+  await act(batch, replication, subject, lead, sure, certain);
   return isInDoubt ? { againAt: visibleAt } : {};
+}
+
+/** The columns that the source no longer has, and whose last values a backfill would now wipe. */
+async function strandedColumns(batch: Batch, ref: TableRef, facts: TableFacts): Promise<string[]> {
+  if (columnsFor(decide(facts), 'repair', 'sample').length === 0) return [];
+  // An open repair had this look as it opened, and `cancelled` is a person's answer to the alert.
+  const state = (await batch.repairs.of(ref))?.phase.state;
+  if (state !== undefined && (!isClosed(state) || state === 'cancelled')) return [];
+  return holdingValues(batch, ref, facts.warehouse, strayFields(facts));
 }
 
 async function locate(
@@ -108,6 +120,7 @@ async function hasRows(replication: Replication, source: SourceTable): Promise<b
 
 async function act(
   { repairs, runtime }: Batch,
+  { database }: Replication,
   subject: Subject,
   { hints }: Lead,
   findings: readonly Finding[],
@@ -122,9 +135,12 @@ async function act(
   }
   if (damage.length > 0) {
     const columns = columnsFor(damage, 'repair').map((name) => ({ name, certain: certain.includes(name) }));
-    await repairs.commit(
-      addDamage(await repairs.of(subject.table), subject, columns, reasonsOf(damage), Date.now()),
-    );
+    // With no catalog, only the log says that a column will never be filled under its former name.
+    const former = database
+      ? []
+      : changesOf(hints).flatMap((each) => (each.kind === 'rename' ? each.from : []));
+    const current = withoutColumns(await repairs.of(subject.table), former);
+    await repairs.commit(addDamage(current, subject, columns, reasonsOf(damage), Date.now()));
   }
   const about = { outcome: 'harmless', table: tableId(subject.table), eventId: hints[0]?.eventId };
   for (const { rule, reason, column } of having('harmless'))

@@ -4,7 +4,7 @@ import type { SourceDatabase } from '../../src/clients/source/source-database';
 import { ABSENT, type Stored } from '../../src/clients/state-store';
 import type { BatchSettings } from '../../src/rules/repair/settings';
 import { NEW_STREAM, streamObject, StreamState, summaryOf } from '../../src/rules/repair/stream-state';
-import { type CatalogTable, sourceKey, type SourceTable } from '../../src/rules/source/catalog';
+import { type CatalogTable, isSameTable, type SourceTable } from '../../src/rules/source/catalog';
 import type { BigQueryDestination } from '../../src/rules/source/names';
 import { type Engine, engineOf, type WatchedStream } from '../../src/rules/source/settings';
 import type { Runtime } from '../shared/runtime';
@@ -17,6 +17,8 @@ export class Replication {
   readonly database?: SourceDatabase;
   /** This run took the baseline, and so starts nothing on the stream. */
   isNew = false;
+  /** This run has compared the source's catalog with the stored one. */
+  isCompared = false;
   /** The summary of the state that this run last wrote. */
   summary?: Record<string, string>;
   private stored?: Stored<StreamState>;
@@ -57,7 +59,7 @@ export class Replication {
   /** The table as the latest survey saw it. */
   async catalogEntry(source: SourceTable): Promise<CatalogTable | undefined> {
     const { catalog } = await this.state();
-    return catalog?.tables.find((table) => sourceKey(table) === sourceKey(source));
+    return catalog?.tables.find((table) => isSameTable(table, source));
   }
 
   destination(): Promise<BigQueryDestination> {

@@ -3,13 +3,13 @@ import { HOLDS_PREFIX, REPAIR_PREFIX } from '../../src/rules/repair/run-state';
 import type { BatchSettings } from '../../src/rules/repair/settings';
 import { isDue, streamObject } from '../../src/rules/repair/stream-state';
 import { isClosed, TABLES_PREFIX, timestamp } from '../../src/rules/repair/table-repair';
-import { positionIn } from '../../src/rules/repair/window';
 import type { Runtime } from '../shared/runtime';
 import { followRepairs, startRepairs } from './advance';
 import { Batch } from './batch';
 import { tendHold } from './holds';
 import { emptyInbox } from './inbox';
 import { takeLease } from './lease';
+import type { Replication } from './replication';
 import { survey } from './survey';
 
 const MAX_STORED_PROBLEMS = 20;
@@ -68,16 +68,14 @@ async function work(batch: Batch): Promise<{ paused: boolean; unjudged: boolean 
   }
   if (paused) return { paused, unjudged: false };
 
-  const { night } = positionIn(batch.settings.window, Date.now());
-  let unjudged = false;
+  const summaryOf = ({ summary, stream }: Replication): ListedObject['metadata'] =>
+    summary ?? objects.get(streamObject(stream))?.metadata;
   for (const replication of replications.values()) {
-    const summary = (): ListedObject['metadata'] =>
-      replication.summary ?? objects.get(streamObject(replication.stream))?.metadata;
-    if (isDue(summary(), night, Date.now())) {
-      await batch.attempt(replication.stream, () => survey(batch, replication, night));
+    if (isDue(summaryOf(replication), batch.night, Date.now())) {
+      await batch.attempt(replication.stream, () => survey(batch, replication));
     }
-    unjudged ||= summary()?.due !== undefined;
   }
   await startRepairs(batch);
+  const unjudged = [...replications.values()].some((each) => summaryOf(each)?.due !== undefined);
   return { paused, unjudged };
 }

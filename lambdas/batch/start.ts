@@ -1,7 +1,15 @@
 import { isFailure } from '../../src/clients/api-error';
 import type { StreamObject } from '../../src/clients/datastream';
 import { isRunning, retryLater } from '../../src/rules/repair/backfill-job';
-import { crowding, mayStartNow, needless, needsRebuild, obstacle } from '../../src/rules/repair/start-plan';
+import {
+  crowding,
+  isEmptied,
+  mayStartNow,
+  needless,
+  needsRebuild,
+  obstacle,
+} from '../../src/rules/repair/start-plan';
+import { hasUnjudgedChange } from '../../src/rules/repair/stream-state';
 import { type TableRepair, timestamp } from '../../src/rules/repair/table-repair';
 import { namesOf } from '../../src/rules/repair/transitions';
 import { censusOf } from '../../src/rules/repair/verification';
@@ -27,12 +35,13 @@ export async function start(batch: Batch, replication: Replication, waiting: Tab
     appendOnly: destination.appendOnly !== undefined,
     object,
     table,
+    isSurveyed: replication.isCompared && !hasUnjudgedChange(await replication.state(), waiting.source),
   };
   const blocked = obstacle(waiting, facts, settings, Date.now());
   if (blocked || !object || !table) return void (await repairs.move(waiting, blocked));
 
   let repair = waiting;
-  if (repair.job.backup === undefined && (repair.job.attempts === 0 || settings.mode === 'report')) {
+  if (!isEmptied(repair) && (repair.job.attempts === 0 || settings.mode === 'report')) {
     const columns = repair.job.columns.map(({ name }) => name);
     const evidence = await gatherEvidence(batch, replication, repair, table, columns);
     const ended = needless(repair, evidence, settings);

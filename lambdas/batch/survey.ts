@@ -1,5 +1,5 @@
 import { HOUR_MS } from '../../src/rules/durations';
-import { dueTime, type Lead, type StreamState, surveyed } from '../../src/rules/repair/stream-state';
+import { dueTime, type Lead, surveyed } from '../../src/rules/repair/stream-state';
 import { timestamp } from '../../src/rules/repair/table-repair';
 import type { SourceTable } from '../../src/rules/source/catalog';
 import { type Hint, tablesMeant } from '../../src/rules/source/hint';
@@ -13,10 +13,20 @@ import type { Replication } from './replication';
 const JUDGE_UNTIL_SECONDS = 240;
 
 /** Compares the source's catalog, each night and after each hint, and judges the tables that changed. */
-export async function survey(batch: Batch, replication: Replication, night: string): Promise<void> {
-  const known = await replication.state();
-  if (known.night !== night || known.hints.length > 0) await compare(batch, replication, known, night);
+export async function survey(batch: Batch, replication: Replication): Promise<void> {
+  const { night, hints } = await replication.state();
+  if (night !== batch.night || hints.length > 0) await compare(batch, replication);
+  await judgeLeads(batch, replication);
+}
 
+/** A survey whether or not one is due, unless this run has made it: a change need not leave a hint. */
+export async function surveyAfresh(batch: Batch, replication: Replication): Promise<void> {
+  if (replication.isCompared) return;
+  await compare(batch, replication);
+  await judgeLeads(batch, replication);
+}
+
+async function judgeLeads(batch: Batch, replication: Replication): Promise<void> {
   const state = await replication.state();
   const leads: Lead[] = [];
   let judged = false;
@@ -28,21 +38,16 @@ export async function survey(batch: Batch, replication: Replication, night: stri
     }
     judged = true;
     const what = `${lead.source.schema}.${lead.source.table} of ${replication.stream}`;
-    const { againAt } = (await batch.attempt(what, () => judge(batch, replication, lead))) ?? {
-      againAt: Date.now() + HOUR_MS,
-    };
-    if (againAt !== undefined) leads.push({ ...lead, notBefore: timestamp(againAt) });
+    const result = await batch.attempt(what, () => judge(batch, replication, lead));
+    if (!result) leads.push({ ...lead, notBefore: timestamp(Date.now() + HOUR_MS) });
+    else if (result.againAt) leads.push({ ...lead, notBefore: timestamp(result.againAt), provisional: true });
   }
   if (judged) await replication.save({ ...state, leads });
 }
 
-async function compare(
-  batch: Batch,
-  replication: Replication,
-  known: StreamState,
-  night: string,
-): Promise<void> {
+async function compare(batch: Batch, replication: Replication): Promise<void> {
   const { stream, database } = replication;
+  const known = await replication.state();
   const catalog = await database?.catalog();
   const hinted =
     known.hints.length === 0
@@ -53,8 +58,9 @@ async function compare(
           known.hints,
           catalog?.tables ?? (await batch.datastream.tables(stream)),
         );
-  const next = surveyed(known, { night, catalog, hinted }, Date.now());
+  const next = surveyed(known, { night: batch.night, catalog, hinted }, Date.now());
   await replication.save(next);
+  replication.isCompared = true;
   replication.isNew = known.night === undefined;
   const seen = catalog ? `${catalog.tables.length} tables in the source's catalog` : 'no catalog to read';
   batch.runtime.record({

@@ -32,7 +32,7 @@ class SqlSource implements SourceDatabase {
 
   async catalog(): Promise<Catalog> {
     const rows = await this.select(this.dialect.catalogQuery(this.settings.schemas));
-    return { version: 1, tables: this.dialect.catalogTables(rows) };
+    return { tables: this.dialect.catalogTables(rows) };
   }
 
   async valuesAt(

@@ -1,9 +1,10 @@
-import type { Finding, Observation } from '../source/decide';
+import type { Observation } from '../source/decide';
+import type { Finding, Rule } from '../source/findings';
 import type { TableRef } from '../table';
 import { namesOf, repairCommand } from './transitions';
 import type { Evidence } from './verification';
 
-export type Observed = ReadonlyMap<string, Observation>;
+type Observed = ReadonlyMap<string, Observation>;
 
 /** What the rows add to a first decision. A sample that found nothing does not overrule the DDL or the catalog. */
 export function observations(evidence: Evidence | undefined, first: readonly Finding[]): Observed {
@@ -29,16 +30,15 @@ export function settledFindings(
 ): Finding[] {
   const retry = repairCommand(table, 'retry');
   if (old) {
-    return findings
-      .filter(({ column }) => observed.get(column ?? '') === 'source-has-values')
-      .map((finding) => ({
-        ...finding,
-        action: 'person',
-        reason:
-          finding.action === 'person'
-            ? finding.reason
-            : `Rows that are NULL in BigQuery hold a value at the source. That is older than the guardrails' first run, so nothing starts by itself; run ${retry} to repair it.`,
-      }));
+    const proven = findings.filter(({ column }) => observed.get(column ?? '') === 'source-has-values');
+    return (proven.length > 0 ? [...findings.filter(isRisky), ...proven] : []).map((finding) => ({
+      ...finding,
+      action: 'person',
+      reason:
+        finding.action === 'person'
+          ? finding.reason
+          : `Rows that are NULL in BigQuery hold a value at the source. That is older than the guardrails' first run, so nothing starts by itself; run ${retry} to repair it.`,
+    }));
   }
   const why =
     evidence && 'unavailable' in evidence
@@ -66,7 +66,7 @@ export function reasonsOf(findings: readonly Finding[]): string {
 }
 
 /** The changes over which a backfill could lose values or rows. */
-const RISKY_RULES = [
+const RISKY_RULES: readonly Rule[] = [
   'type-changed',
   'column-dropped',
   'name-reused',

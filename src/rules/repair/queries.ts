@@ -1,8 +1,8 @@
 import { googleSqlName } from '../quoting';
-import { fieldFor } from '../source/names';
+import { fieldFor, METADATA_FIELD } from '../source/names';
 import { canonicalType, type Field, type TableRef, type TableResource } from '../table';
 
-export const SAMPLE_SIZE = 200;
+const SAMPLE_SIZE = 200;
 
 /** Counts the rows and, as `nulls_N` and `untouched_N`, each column's NULLs. A missing column is NULL throughout. */
 export function censusQuery(
@@ -56,7 +56,7 @@ function isNull(column: Field | undefined): string {
 }
 
 function writeTime(table: TableResource): string | undefined {
-  const metadata = fieldFor('datastream_metadata', table.schema?.fields ?? []);
+  const metadata = fieldFor(METADATA_FIELD, table.schema?.fields ?? []);
   const time = fieldFor('source_timestamp', metadata?.fields ?? []);
   return metadata && time && `${columnOf(metadata)}.${googleSqlName(time.name)}`;
 }

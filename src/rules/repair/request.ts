@@ -24,8 +24,13 @@ export function applyRequest(
   now: number,
 ): Transition | undefined {
   if (current.requests.includes(messageId)) return undefined;
-  const repair = { ...current, requests: [...current.requests, messageId].slice(-REMEMBERED_REQUESTS) };
-  const { state } = repair.phase;
+  const { state } = current.phase;
+  const repair = {
+    ...current,
+    requests: [...current.requests, messageId].slice(-REMEMBERED_REQUESTS),
+    // A word about a running repair is no answer to the alert on a risky change.
+    unansweredRisk: isClosed(state) ? undefined : current.unansweredRisk,
+  };
   const reason = requestReason(request);
   const stay = (why: string, job = {}): Transition | undefined =>
     applyMove(repair, { to: state === 'waiting' ? { state } : repair.phase, reason: why, job }, now);

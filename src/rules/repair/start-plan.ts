@@ -14,6 +14,8 @@ export interface StartFacts {
   /** Absent if the stream no longer carries the table. */
   readonly object?: { readonly backfillJob?: BackfillJob };
   readonly table?: TableResource;
+  /** This run has read the source's catalog, and no change to the table is left to judge. */
+  readonly isSurveyed: boolean;
 }
 
 /** The shortest window that a rebuild fits in: it pauses, drops and backfills on different ticks. */
@@ -33,8 +35,13 @@ export function withdrawal(repair: TableRepair, settings: BatchSettings): Move |
   return reason ? abandon(repair, 'cancelled', reason) : undefined;
 }
 
+/** A rebuild has dropped the table's rows, and only a backfill brings them back. */
+export function isEmptied({ job }: TableRepair): boolean {
+  return job.backup !== undefined;
+}
+
 export function needsRebuild(repair: TableRepair, settings: BatchSettings): boolean {
-  return mayRebuild(settings, repair.table) && repair.job.backup === undefined;
+  return mayRebuild(settings, repair.table) && !isEmptied(repair);
 }
 
 export function isUrgent({ job }: TableRepair): boolean {
@@ -55,18 +62,25 @@ export function pauseDeadline(repair: TableRepair, settings: BatchSettings, now:
 }
 
 export function overdue(repair: TableRepair, now: number): Move | undefined {
-  const limit = isUrgent(repair) && repair.job.backup !== undefined ? 2 * HOUR_MS : OVERDUE_DAYS * DAY_MS;
+  const limit = isUrgent(repair) && isEmptied(repair) ? 2 * HOUR_MS : OVERDUE_DAYS * DAY_MS;
   if (now - Date.parse(repair.since) < limit) return undefined;
   return { warning: 'overdue', reason: `The repair has waited since ${repair.since}. ${repair.reason}` };
 }
 
-/** Why other repairs keep this one waiting. A rebuild pauses its stream, so it has that to itself. */
+/**
+ * Why other repairs keep this one waiting. A rebuild pauses its stream, so it has that to itself.
+ * A table that it has emptied keeps its slot while the stream resumes.
+ */
 export function crowding(
   repair: TableRepair,
   open: readonly TableRepair[],
   settings: BatchSettings,
 ): Move | undefined {
-  const active = open.filter(({ phase }) => phase.state === 'backfilling' || phase.state === 'rebuilding');
+  const active = open.filter((other) =>
+    other.phase.state === 'waiting'
+      ? isEmptied(other) && isUrgent(other) && !isEmptied(repair)
+      : other.phase.state !== 'settling',
+  );
   const neighbours = open.filter((other) => other !== repair && other.stream === repair.stream);
   const isInTheWay = (other: TableRepair): boolean =>
     other.phase.state === 'rebuilding' || (needsRebuild(repair, settings) && active.includes(other));
@@ -79,7 +93,7 @@ export function crowding(
 /** Why the backfill must wait, or must not happen. */
 export function obstacle(
   repair: TableRepair,
-  { streamState, appendOnly, object, table }: StartFacts,
+  { streamState, appendOnly, object, table, isSurveyed }: StartFacts,
   settings: BatchSettings,
   now: number,
 ): Move | undefined {
@@ -93,14 +107,16 @@ export function obstacle(
       `${why}, so a backfill would add every row again. Repair it by hand.`,
     );
   }
-  const { requested, backup } = repair.job;
+  const { requested } = repair.job;
   const { maxTableGib } = settings.limits;
-  if (!requested && !backup && Number(table.numBytes ?? 0) > maxTableGib * GIB) {
+  if (!requested && !isEmptied(repair) && Number(table.numBytes ?? 0) > maxTableGib * GIB) {
     const reason = `The table is over maxTableGib (${maxTableGib}), and a backfill reads all of it from the source. Run ${repairCommand(repair.table, 'retry')} to repair it all the same.`;
     return { to: { state: 'needs-person' }, reason };
   }
   if (streamState !== 'RUNNING')
     return { reason: `The stream is ${streamState}; the repair waits until it runs.` };
+  if (!isSurveyed && !isEmptied(repair))
+    return { reason: 'The repair waits until the latest changes at the source have been judged.' };
   const job = object.backfillJob;
   const loading =
     repair.job.attempts === 0 && !requested && Date.parse(job?.lastEndTime ?? '') + settlingTime(table) > now;

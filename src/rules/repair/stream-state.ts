@@ -1,5 +1,12 @@
 import * as v from 'valibot';
-import { Catalog, CatalogTable, sourceKey, SourceTable, suspectColumns } from '../source/catalog';
+import {
+  Catalog,
+  CatalogTable,
+  isSameTable,
+  sourceKey,
+  SourceTable,
+  suspectColumns,
+} from '../source/catalog';
 import { changedTables } from '../source/compare';
 import { Hint } from '../source/hint';
 import { REPAIR_PREFIX } from './run-state';
@@ -15,6 +22,8 @@ const Lead = v.object({
   old: v.optional(v.boolean()),
   noticedAt: v.string(),
   notBefore: v.optional(v.string()),
+  /** It was judged, and is kept only for rows or a cut-over that are still to come. */
+  provisional: v.optional(v.boolean()),
 });
 
 /** What is known of one stream's source. One write turns hints and a new catalog into leads, so none is lost. */
@@ -37,8 +46,10 @@ export const NEW_STREAM: StreamState = { version: 1, hints: [], seen: [], leads:
 
 const REMEMBERED_ENTRIES = 2000;
 
+export const STREAMS_PREFIX = `${REPAIR_PREFIX}streams/`;
+
 export function streamObject(stream: string): string {
-  return `${REPAIR_PREFIX}streams/${stream}.json`;
+  return `${STREAMS_PREFIX}${stream}.json`;
 }
 
 /** The object's metadata, from which a run can tell that there is nothing to do without reading a catalog. */
@@ -53,6 +64,11 @@ export function isDue(summary: Readonly<Record<string, string>> = {}, night: str
 
 export function dueTime(lead: Lead): string {
   return lead.notBefore ?? lead.noticedAt;
+}
+
+/** Whether the table changed in a way that nobody has looked at, which could be one that a backfill makes worse. */
+export function hasUnjudgedChange({ leads }: StreamState, table: SourceTable): boolean {
+  return leads.some(({ source, provisional }) => isSameTable(source, table) && !provisional);
 }
 
 export function withHints(state: StreamState, hints: readonly Hint[]): StreamState {

@@ -63,8 +63,6 @@ const Job = v.object({
   requested: v.optional(v.boolean()),
   /** It starts outside the window too: a person said so, or a rebuild has just emptied the table. */
   urgent: v.optional(v.boolean()),
-  /** A backfill could make another change worse, so none starts until a person has answered the alert. */
-  held: v.optional(v.boolean()),
   /** Why a person wants it stopped. The next run does so. */
   cancel: v.optional(v.string()),
   /** The name of the backup, once a rebuild has emptied the table. */
@@ -85,6 +83,8 @@ export const TableRepair = v.object({
   since: Time,
   reason: v.string(),
   job: Job,
+  /** A backfill could make another change worse, so none starts until a person has answered its alert. */
+  unansweredRisk: v.optional(v.boolean()),
   /** Damage that came after the backfill began to read. It opens the next repair. */
   queued: v.array(DamagedColumn),
   /** The ids of the latest requests, so that a redelivered one is not acted on twice. */

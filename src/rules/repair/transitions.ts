@@ -71,17 +71,17 @@ export function addDamage(
   reason: string,
   now: number,
 ): Transition | undefined {
-  if (!current || (isClosed(current.phase.state) && !isHeld(current))) {
+  if (!current || (isClosed(current.phase.state) && !isOnHold(current))) {
     return open(current, subject, { columns: [...columns] }, reason, now);
   }
   const { job, queued, phase } = current;
-  if (phase.state === 'waiting' || isHeld(current)) {
+  if (phase.state === 'waiting' || isOnHold(current)) {
     const merged = merge(job.columns, columns);
     if (JSON.stringify(merged) === JSON.stringify(job.columns)) return undefined;
     const next = { ...current, job: { ...job, columns: merged } };
-    if (phase.state === 'waiting') return enter(current, next, reason, now);
-    const why = `${reason} A backfill could make an earlier change worse, so none starts until you run ${repairCommand(current.table, 'retry')}.`;
-    return alerting(enter(current, next, why, now));
+    return phase.state === 'waiting'
+      ? enter(current, next, reason, now)
+      : putOnHold(current, next, reason, now);
   }
   const late = columns.filter(
     ({ name }) => ![...job.columns, ...queued].some((known) => known.name === name),
@@ -91,9 +91,25 @@ export function addDamage(
   return enter(current, { ...current, queued: [...queued, ...late] }, why, now);
 }
 
+/** The repair with some columns no longer its to fill or verify. */
+export function withoutColumns(
+  repair: TableRepair | undefined,
+  names: readonly string[],
+): TableRepair | undefined {
+  const others = (columns: DamagedColumn[]): DamagedColumn[] =>
+    columns.filter(({ name }) => !names.includes(name));
+  return (
+    repair && {
+      ...repair,
+      job: { ...repair.job, columns: others(repair.job.columns) },
+      queued: others(repair.queued),
+    }
+  );
+}
+
 /**
- * Alerts once, though the log and the catalog may each report a change. A repair under way carries on;
- * if a backfill could make the change worse, one that only waits is put on hold, and so is any that comes later.
+ * Alerts once, though the log and the catalog may each report a change. A repair under way carries on.
+ * @param isRisky A backfill could make the change worse, so no new one starts until a person answers.
  */
 export function callPerson(
   current: TableRepair | undefined,
@@ -105,16 +121,9 @@ export function callPerson(
     (past) => past.reason.startsWith(reason) && now - Date.parse(past.at) < DAY_MS,
   );
   if (isRepeat) return undefined;
-  const phase = { state: 'needs-person' } as const;
-  if (isRisky && current?.phase.state === 'waiting' && current.job.backup === undefined) {
-    const held = `${reason} The repair that was waiting is on hold until you run ${repairCommand(current.table, 'retry')}.`;
-    return enter(current, { ...current, phase, job: { ...current.job, held: true } }, held, now);
-  }
-  if (current && (!isClosed(current.phase.state) || isHeld(current))) {
-    return alerting(enter(current, current, reason, now));
-  }
-  const next = blank(current, subject, phase, now);
-  return alerting(enter(current, { ...next, job: { ...next.job, held: isRisky } }, reason, now));
+  const carriesOn = current && (!isClosed(current.phase.state) || isOnHold(current));
+  const next = carriesOn ? current : blank(current, subject, { state: 'needs-person' }, now);
+  return alerting(enter(current, isRisky ? { ...next, unansweredRisk: true } : next, reason, now));
 }
 
 export function repairCommand(table: TableRef, action: 'now' | 'retry' | 'cancel'): string {
@@ -148,13 +157,18 @@ function blank(current: TableRepair | undefined, subject: Subject, phase: Phase,
     since: timestamp(now),
     reason: '',
     job: { openedAt: timestamp(now), columns: [], attempts: 0 },
+    unansweredRisk: current?.unansweredRisk,
     queued: [],
     requests: current?.requests ?? [],
     history: current?.history ?? [],
   };
 }
 
+/** Every way into `waiting` passes here, so none gets past a hold. A table that a rebuild emptied has nothing to lose. */
 function enter(current: TableRepair | undefined, next: TableRepair, reason: string, now: number): Transition {
+  if (next.phase.state === 'waiting' && next.unansweredRisk && next.job.backup === undefined) {
+    return putOnHold(current, next, reason, now);
+  }
   const [before, after] = [current?.phase.state, next.phase.state];
   const at = timestamp(now);
   const history = [...next.history, { at, state: after, reason }].slice(-HISTORY_LENGTH);
@@ -167,8 +181,18 @@ function enter(current: TableRepair | undefined, next: TableRepair, reason: stri
       };
 }
 
-function isHeld({ phase, job }: TableRepair): boolean {
-  return phase.state === 'needs-person' && job.held === true;
+function putOnHold(
+  current: TableRepair | undefined,
+  next: TableRepair,
+  reason: string,
+  now: number,
+): Transition {
+  const why = `${reason} A backfill could make another change to the table worse, so none starts until you run ${repairCommand(next.table, 'retry')}.`;
+  return alerting(enter(current, { ...next, phase: { state: 'needs-person' } }, why, now));
+}
+
+function isOnHold({ phase, unansweredRisk }: TableRepair): boolean {
+  return phase.state === 'needs-person' && unansweredRisk === true;
 }
 
 function alerting({ repair, decisions }: Transition): Transition {

@@ -76,6 +76,9 @@ export function verdict(
   const [damaged, unknown] = [judged('damaged'), judged('unknown')];
   if (!emptied && !isShort && damaged.length + unknown.length === 0) {
     if (evidence.columns.length === 0) return cannotVerify('none of its columns is known to be damaged');
+    if (backup !== undefined && !census) {
+      return cannotVerify(`its rows could not be counted before the rebuild; they are in ${backup}`);
+    }
     const reason = `No row that holds a value at the source was found NULL in ${namesOf(evidence.columns)}, in a table of ${evidence.rows} rows.`;
     return { to: { state: 'verified' }, reason };
   }
@@ -109,7 +112,7 @@ function outcomeOf({ nulls, untouchedNulls, sample }: ColumnEvidence, nullsBefor
     return tookEffect || sample.found === nulls ? 'sound' : 'unknown';
   }
   if (nullsBefore === undefined) return 'unknown';
-  if (nulls >= nullsBefore) return sample ? 'unknown' : 'damaged';
+  if (nulls >= nullsBefore) return sample || untouchedNulls === 0 ? 'unknown' : 'damaged';
   // With no source to ask, a NULL that the backfill itself wrote is what the source holds.
   return untouchedNulls === 0 ? 'sound' : 'unknown';
 }

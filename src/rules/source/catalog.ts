@@ -31,12 +31,16 @@ export const CatalogTable = v.object({
 });
 export type CatalogTable = v.InferOutput<typeof CatalogTable>;
 
-export const Catalog = v.object({ version: v.literal(1), tables: v.array(CatalogTable) });
+export const Catalog = v.object({ tables: v.array(CatalogTable) });
 export type Catalog = v.InferOutput<typeof Catalog>;
 
 /** Identifies a table in a map. Names can hold dots, so joining them would not. */
 export function sourceKey({ schema, table }: SourceTable): string {
   return JSON.stringify([schema, table]);
+}
+
+export function isSameTable(a: SourceTable, b: SourceTable): boolean {
+  return a.table === b.table && a.schema === b.schema;
 }
 
 /** The columns in which an earlier ADD COLUMN may have left NULLs, for a table with no history to compare. */

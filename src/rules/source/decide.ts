@@ -1,19 +1,17 @@
-import type { TableResource } from '../table';
+import type { Field, TableResource } from '../table';
 import { type CatalogColumn, type CatalogTable, suspectColumns } from './catalog';
 import { canHoldZeroDate, isCarried } from './column-types';
 import { catalogChanges } from './compare';
 import { type Finding, finding, type Rule } from './findings';
 import { type Change, changesOf, type Fill, type Hint } from './hint';
-import { fieldFor } from './names';
+import { fieldFor, METADATA_FIELD } from './names';
 import type { Engine } from './settings';
-
-export type { Finding };
 
 /** What a look at the rows showed for one column. */
 export type Observation = 'no-null-rows' | 'source-has-values' | 'source-is-null';
 
 /** All that is known about one table. */
-export interface Evidence {
+export interface TableFacts {
   readonly engine: Engine;
   readonly hints: readonly Hint[];
   /** The table at the last look and now. Absent if the source cannot be queried. */
@@ -22,6 +20,8 @@ export interface Evidence {
   readonly appendOnly: boolean;
   /** By the column's name at the source. */
   readonly observed?: ReadonlyMap<string, Observation>;
+  /** Those of `strayFields` that still hold values. */
+  readonly stranded?: readonly string[];
 }
 
 const WITHOUT_CATALOG: Record<Fill, Rule> = {
@@ -57,8 +57,8 @@ function alertFor(change: Change): Finding[] {
 }
 
 /** For a table that no earlier catalog holds. A logged change counts only if BigQuery has the former shape. */
-function withoutHistory(table: CatalogTable, evidence: Evidence, logged: readonly Change[]): Finding[] {
-  const { warehouse } = evidence;
+function withoutHistory(table: CatalogTable, facts: TableFacts, logged: readonly Change[]): Finding[] {
+  const { warehouse } = facts;
   const fields = warehouse.schema?.fields ?? [];
   const keyFields = table.primaryKey.map((name) => fieldFor(name, fields)?.name);
   const stillMatters = (change: Change): boolean => {
@@ -70,7 +70,7 @@ function withoutHistory(table: CatalogTable, evidence: Evidence, logged: readonl
   };
   const arrivals = logged.filter((change) => change.kind === 'add' || change.kind === 'rename');
   // Where rows are appended, a NULL beside a value at the source may be another row, or an earlier version.
-  const isMerged = obstacle(evidence) === undefined;
+  const isMerged = obstacle(facts) === undefined;
   const suspects = suspectColumns(table).filter((column) => isMerged || column.notNull || column.filledOnAdd);
   return table.columns
     .filter(
@@ -82,8 +82,8 @@ function withoutHistory(table: CatalogTable, evidence: Evidence, logged: readonl
 }
 
 /** The catalog says what happened. The logs only add what it cannot show. */
-function fromCatalog(evidence: Evidence, logged: readonly Change[]): Finding[] {
-  const { engine, catalog = {} } = evidence;
+function fromCatalog(facts: TableFacts, logged: readonly Change[]): Finding[] {
+  const { engine, catalog = {} } = facts;
   const { before, after } = catalog;
   if (!after) return before ? [finding('table-gone')] : [];
   const existed = (name: string): boolean => before?.columns.some((old) => sameName(old.name, name)) ?? false;
@@ -92,7 +92,7 @@ function fromCatalog(evidence: Evidence, logged: readonly Change[]): Finding[] {
       .filter((column) => column.name === name)
       .map((column) => finding(existed(name) ? 'name-reused' : rule(column), name));
 
-  if (!before) return withoutHistory(after, evidence, logged);
+  if (!before) return withoutHistory(after, facts, logged);
   if (before.id !== after.id) return [finding('table-replaced')];
 
   const changes = catalogChanges(before, after, logged);
@@ -121,34 +121,52 @@ function fromCatalog(evidence: Evidence, logged: readonly Change[]): Finding[] {
 function fromLogs(logged: readonly Change[]): Finding[] {
   const last = (kind: Change['kind']): number => logged.findLastIndex((change) => change.kind === kind);
   if (last('copy') > last('swap')) return [finding('copy-in-progress')];
-  const findings = logged.flatMap((change) => {
-    if (change.kind === 'add')
-      return finding(WITHOUT_CATALOG[loggedFill(change.column, logged)], change.column);
-    if (change.kind === 'rename') return finding('renamed', change.column);
-    return change.kind === 'unreadable' ? finding('no-access') : alertFor(change);
+  const findings = logged.flatMap((change, index) => {
+    if (change.kind === 'unreadable') return finding('no-access');
+    if (change.kind !== 'add' && change.kind !== 'rename') return alertFor(change);
+    const { kind, column } = change;
+    // A column that was renamed afterwards is found under its last name.
+    if (logged.some((later, at) => at > index && later.kind === 'rename' && later.from === column)) return [];
+    return finding(kind === 'add' ? WITHOUT_CATALOG[loggedFill(column, logged)] : 'renamed', column);
   });
   return [...new Map(findings.map((found) => [`${found.rule} ${found.column}`, found])).values()];
 }
 
-function typeOf(column: string, { catalog }: Evidence, logged: readonly Change[]): string {
+function typeOf(column: string, { catalog }: TableFacts, logged: readonly Change[]): string {
   const added = logged.filter((change) => change.kind === 'add').findLast((add) => add.column === column);
   return catalog?.after?.columns.find(({ name }) => name === column)?.type ?? added?.type ?? '';
 }
 
 /** Why no backfill can mend this table. */
-function obstacle({ appendOnly, warehouse, catalog }: Evidence): Rule | undefined {
+function obstacle({ appendOnly, warehouse, catalog }: TableFacts): Rule | undefined {
   if (appendOnly) return 'append-only';
   const keyed = warehouse.tableConstraints?.primaryKey?.columns?.length;
   return keyed && catalog?.after?.primaryKey.length !== 0 ? undefined : 'no-primary-key';
+}
+
+/** The columns in BigQuery that no known column or change accounts for, such as one dropped before the baseline. */
+export function strayFields({ catalog, hints, warehouse }: TableFacts): Field[] {
+  if (!catalog?.after) return [];
+  const fields = warehouse.schema?.fields ?? [];
+  const known = [
+    METADATA_FIELD,
+    ...[catalog.before, catalog.after].flatMap((table) => table?.columns.map(({ name }) => name) ?? []),
+    ...changesOf(hints).flatMap((change) =>
+      change.kind === 'rename' ? change.from : change.kind === 'drop' ? change.column : [],
+    ),
+  ];
+  const accounted = new Set(known.map((name) => fieldFor(name, fields)));
+  return fields.filter((field) => !accounted.has(field));
 }
 
 /**
  * Asks of each changed column whether rows that are NULL in BigQuery hold a value at the source.
  * Call it again with `observed` for the columns that it marks `repair` or `sample`. The result is never empty.
  */
-export function decide(evidence: Evidence): Finding[] {
-  const logged = changesOf(evidence.hints);
-  const findings = evidence.catalog ? fromCatalog(evidence, logged) : fromLogs(logged);
+export function decide(facts: TableFacts): Finding[] {
+  const logged = changesOf(facts.hints);
+  const findings = facts.catalog ? fromCatalog(facts, logged) : fromLogs(logged);
+  findings.push(...(facts.stranded ?? []).map((name) => finding('column-dropped', name)));
   if (findings.length === 0) return [finding('no-change')];
 
   // A backfill writes NULL over a dropped column, and cannot write a retyped one.
@@ -156,13 +174,12 @@ export function decide(evidence: Evidence): Finding[] {
   return findings.map((first) => {
     const { action, column } = first;
     if (column === undefined || (action !== 'repair' && action !== 'sample')) return first;
-    const seen = evidence.observed?.get(column);
+    const seen = facts.observed?.get(column);
     const found =
       seen && (seen !== 'source-has-values' || action === 'sample') ? finding(seen, column) : first;
     if (found.action !== 'repair') return found;
-    if (!isCarried(evidence.engine, typeOf(column, evidence, logged)))
-      return finding('unsupported-type', column);
-    const blocked = obstacle(evidence) ?? (unsettled ? 'held-back' : undefined);
+    if (!isCarried(facts.engine, typeOf(column, facts, logged))) return finding('unsupported-type', column);
+    const blocked = obstacle(facts) ?? (unsettled ? 'held-back' : undefined);
     return blocked ? finding(blocked, column) : found;
   });
 }

@@ -1,11 +1,13 @@
+/**
+ * `repair` and `sample` ask for an observation: a look at BigQuery, and for `sample` at the source too.
+ * `wait` means that the change has not reached the table yet, so its hints must be kept.
+ */
+type Action = 'repair' | 'sample' | 'harmless' | 'person' | 'wait';
+
 export interface Finding {
-  /**
-   * `repair` and `sample` ask for an observation: a look at BigQuery, and for `sample` at the source too.
-   * `wait` means that the change has not reached the table yet, so its hints must be kept.
-   */
-  readonly action: 'repair' | 'sample' | 'harmless' | 'person' | 'wait';
+  readonly action: Action;
   /** A stable id. */
-  readonly rule: string;
+  readonly rule: Rule;
   /** Why, and for a person what to do. */
   readonly reason: string;
   /** The column's name at the source. */
@@ -84,7 +86,7 @@ const FINDINGS = {
     'person',
     'The logged statement does not tell what older rows hold, and the source cannot be asked. Compare a few old rows with BigQuery, and backfill the table if they differ.',
   ],
-} as const satisfies Record<string, readonly [Finding['action'], string]>;
+} as const satisfies Record<string, readonly [Action, string]>;
 
 export type Rule = keyof typeof FINDINGS;
 

@@ -13,6 +13,9 @@ export interface BigQueryDestination {
   readonly appendOnly?: object;
 }
 
+/** The column that Datastream adds to every table. */
+export const METADATA_FIELD = 'datastream_metadata';
+
 const identifier = (name: string): string => name.replace(/\W/gu, '_');
 
 /** Datastream must replace what BigQuery refuses in a table's name; its migration toolkit replaces more. */
@@ -47,7 +50,7 @@ export function destinationsOf(
 }
 
 /** The name that Datastream gives a source column in a new BigQuery table. */
-export function columnName(source: string): string {
+function columnName(source: string): string {
   return identifier(source).replace(/^\d/, '_$&');
 }
 

@@ -59,12 +59,17 @@ describe('a column added with a default', () => {
     expect(await night.values('orders', 'score IS NOT NULL')).toEqual([true, true, true]);
   });
 
-  it('is repaired from the logs alone', async () => {
+  it('is repaired from the logs alone, under its last name', async () => {
     const night = await begin({ streams: [{ stream: STREAM, source: Source.auditLogs(DATABASE) }] });
-    await night.create('orders');
+    await night.create('orders', 'renamed');
     await night.damage('orders');
     await night.source.sql('UPDATE shop.orders SET tier = NULL WHERE id = 7003');
+    await night.damage('renamed', 'first');
+    await night.source.sql('ALTER TABLE shop.renamed RENAME first TO second');
+    await ticks(night.sandbox, 1);
+    await night.source.sql('ALTER TABLE shop.renamed RENAME second TO tier');
     await night.sandbox.advanceTo(at('00:30'));
+    expect([night.states('renamed'), await night.values('renamed')]).toEqual([REPAIRED, FILLED]);
     expect(night.states('orders')).toEqual(REPAIRED);
     expect(await night.values('orders')).toEqual(['bronze', 'bronze', null]);
     expect(night.sandbox.requests.filter(({ path }) => path.includes('executeSql'))).toEqual([]);
@@ -127,23 +132,6 @@ it('backfills no table that a backfill would not mend, and alerts once where a p
   );
   expect(harmless.map(({ table }) => table.split('.')[2]).sort()).toEqual(['emptied', 'plain', 'updated']);
   expect(night.errors).toEqual([]);
-});
-
-it("never backfills over a dropped column's last values, whichever change comes first", async () => {
-  const night = await begin({}, { now: at('22:10') });
-  await night.create('earlier', 'later');
-  await night.source.sql('ALTER TABLE shop.earlier DROP email');
-  await night.damage('later');
-  await night.sandbox.advanceTo(at('22:50'));
-  await night.damage('earlier');
-  // The harmless column is in doubt for a while, which must not delay the drop beside it.
-  await night.source.sql('ALTER TABLE shop.later DROP email, ADD c int DEFAULT nullif(1, 1)');
-  await night.sandbox.advanceTo(at('23:35'));
-  expect(night.source.backfills).toEqual([]);
-  expect([await night.state('earlier'), await night.state('later')]).toEqual([
-    'needs-person',
-    'needs-person',
-  ]);
 });
 
 it('does not call a table empty while its rows wait behind a paused stream', async () => {

@@ -33,6 +33,7 @@ describe('the time to start', () => {
 it.each([
   ['nothing', {}, undefined],
   ['a failed stream', { streamState: 'FAILED' }, 'stays'],
+  ['a change that is not yet judged', { isSurveyed: false }, 'stays'],
   ['a running backfill', { object: { backfillJob: { state: 'ACTIVE' } } }, 'stays'],
   [
     'a backfill that is still loading',
@@ -44,7 +45,7 @@ it.each([
   ['a table over the cap', { table: { ...table, numBytes: String(2 ** 40) } }, 'needs-person'],
   ['a table that left the stream', { object: undefined }, 'cancelled'],
 ])('meets %s in the way of a start', (_, facts, outcome) => {
-  const all = { streamState: 'RUNNING', appendOnly: false, object: {}, table, ...facts };
+  const all = { streamState: 'RUNNING', appendOnly: false, object: {}, table, isSurveyed: true, ...facts };
   const move = obstacle(waiting, all, SETTINGS, NIGHT);
   expect(move && (move.to?.state ?? 'stays')).toBe(outcome);
 });
@@ -56,6 +57,13 @@ it('keeps to the cap on backfills, and gives a rebuild its stream alone', () => 
     'maxConcurrentBackfills',
   );
   expect(crowding(waiting, [waiting, busy], rebuilding).reason).toContain('goes first');
+});
+
+it('keeps a slot for a table that a rebuild emptied, and lets no two of those wait for each other', () => {
+  const [first, second] = ['a', 'b'].map((backup) => repairIn(phase, { backup, urgent: true }));
+  const settings = { ...SETTINGS, limits: { ...SETTINGS.limits, maxConcurrentBackfills: 1 } };
+  expect(crowding(waiting, [waiting, first], settings).reason).toContain('maxConcurrentBackfills');
+  expect(crowding(first, [waiting, first, second], settings)).toBeUndefined();
 });
 
 it('never gives up quietly on a table that a rebuild emptied', () => {

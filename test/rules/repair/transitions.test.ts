@@ -7,6 +7,8 @@ import { column, NIGHT, repairIn, SUBJECT } from '../../support/repairs';
 
 const waiting = repairIn({ state: 'waiting' });
 const backfilling = repairIn({ state: 'backfilling', requestedAt: new Date(NIGHT).toISOString() });
+const ask = (repair, action, id = '1') =>
+  applyRequest(repair, { version: 1, task: 'repair', action, table: SUBJECT.table }, id, NIGHT)?.repair;
 
 describe('a move', () => {
   it('records the states before and after, and stores what the schema reads back', () => {
@@ -87,7 +89,7 @@ describe('a call for a person', () => {
       { alert: 'repair-needs-person', reason: expect.stringContaining('--retry') },
     ]);
 
-    const dismissed = applyMove(told, { to: { state: 'cancelled' }, reason: 'Seen.' }, NIGHT).repair;
+    const dismissed = ask(told, 'cancel');
     expect(addDamage(dismissed, SUBJECT, [column('tier')], 'Filled.', NIGHT).repair.phase.state).toBe(
       'waiting',
     );
@@ -102,12 +104,33 @@ describe('a call for a person', () => {
     );
     expect([repair.phase.state, decisions[0].alert]).toEqual(['backfilling', 'repair-needs-person']);
   });
+
+  it.each([
+    ['its next attempt', {}, { state: 'waiting' }, 'needs-person'],
+    [
+      'the repair that is queued behind it',
+      { queued: [column('rank')] },
+      { state: 'verified' },
+      'needs-person',
+    ],
+    [
+      'nothing, once a rebuild has emptied the table',
+      { job: { backup: 'b' } },
+      { state: 'waiting' },
+      'waiting',
+    ],
+  ])('during a backfill holds %s', (_, more, to, state) => {
+    const told = callPerson(
+      { ...backfilling, ...more },
+      SUBJECT,
+      { reason: 'Dropped.', isRisky: true },
+      NIGHT,
+    );
+    expect(applyMove(ask(told.repair, 'retry'), { to, reason: 'On.' }, NIGHT).repair.phase.state).toBe(state);
+  });
 });
 
 describe('a request', () => {
-  const ask = (repair, action, id = '1') =>
-    applyRequest(repair, { version: 1, task: 'repair', action, table: SUBJECT.table }, id, NIGHT)?.repair;
-
   it('reopens a failed repair with its attempts reset', () => {
     const repair = ask(repairIn({ state: 'failed' }, { attempts: 3 }), 'retry');
     expect(repair).toMatchObject({ phase: { state: 'waiting' }, job: { attempts: 0, requested: true } });

@@ -29,6 +29,11 @@ describe('the verdict', () => {
       { nulls: 5, untouchedNulls: 0 },
       'verified',
     ],
+    [
+      'no source can be asked, and the backfill wrote every NULL again',
+      { nulls: 80, untouchedNulls: 0 },
+      'cannot-verify',
+    ],
     ['no source can be asked, and it passed some rows by', { nulls: 5 }, 'cannot-verify'],
   ])('when %s', (_, tier, state) => {
     expect(judge(tier).to.state).toBe(state);
@@ -41,6 +46,12 @@ describe('the verdict', () => {
   it('does not verify a rebuilt table that lacks many of its rows', () => {
     const states = [3, 97].map((rows) => judge({ nulls: 0 }, { rows, job: { backup: 'b' } }).to.state);
     expect(states).toEqual(['cannot-verify', 'verified']);
+  });
+
+  it('does not verify a rebuilt table whose former rows were never counted', () => {
+    expect(judge({ nulls: 0 }, { rows: 0, job: { backup: 'b', census: undefined } }).to.state).toBe(
+      'cannot-verify',
+    );
   });
 
   it('does not take an empty table for one without NULLs', () => {
