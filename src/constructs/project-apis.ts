@@ -1,7 +1,14 @@
 import { ProjectService } from '@cdktf/provider-google/lib/project-service';
 import { Construct } from 'constructs';
 import { placement, type ResourceProps } from './support/resource-props';
-import { checkEach, checkFormat, checkListed, type Format, PROJECT } from './support/validation';
+import {
+  checkEach,
+  checkFormat,
+  checkListed,
+  type Format,
+  PROJECT,
+  ValidationError,
+} from './support/validation';
 import { idFor } from './support/naming';
 import { distinct } from './support/tokens';
 
@@ -17,21 +24,29 @@ export interface ProjectApisProps extends Pick<ResourceProps, 'project' | 'provi
 
 /** Enables APIs in a project. Destroying it leaves them on, since others may have come to rely on them. */
 export class ProjectApis extends Construct {
-  /** Pass these as `dependsOn` to whatever needs the APIs. */
+  /** One for each API. */
   readonly services: readonly ProjectService[];
+  /** Pass this as `dependsOn` to whatever needs the APIs. It is the last service, which waits for the others. */
+  readonly enabled: ProjectService;
 
   constructor(scope: Construct, id: string, props: ProjectApisProps) {
     super(scope, id);
-    checkFormat(this, 'project', props.project, PROJECT);
     checkEach(this, 'services', props.services, SERVICE);
     checkListed(this, 'services', props.services);
-    this.services = distinct(this, props.services).map(
-      (service) =>
-        new ProjectService(this, idFor(this, service.replace(/\.googleapis\.com$/, '')), {
-          ...placement(props),
-          service,
-          disableOnDestroy: false,
-        }),
-    );
+    checkFormat(this, 'project', props.project, PROJECT);
+    const names = distinct(this, props.services ?? []);
+    const last = names.pop();
+    if (last === undefined) throw new ValidationError(this, 'services', props.services, 'List at least one.');
+
+    const enable = (service: string, dependsOn: ResourceProps['dependsOn']): ProjectService =>
+      new ProjectService(this, idFor(this, service.replace(/\.googleapis\.com$/, '')), {
+        ...placement({ ...props, dependsOn }),
+        service,
+        disableOnDestroy: false,
+      });
+    // Were each resource to wait for each API, a stack would hold hundreds of dependencies, each slow to synthesize.
+    const others = names.map((service) => enable(service, props.dependsOn));
+    this.enabled = enable(last, [...(props.dependsOn ?? []), ...others]);
+    this.services = [...others, this.enabled];
   }
 }

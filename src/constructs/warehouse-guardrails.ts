@@ -1,5 +1,5 @@
 import type { DataCatalogPolicyTagIamMember } from '@cdktf/provider-google/lib/data-catalog-policy-tag-iam-member';
-import { type ITerraformDependable, TerraformOutput } from 'cdktf';
+import { TerraformOutput } from 'cdktf';
 import { Construct, type IConstruct } from 'constructs';
 import { type DeploymentManifest, MANIFEST_KIND } from '../rules/deployment';
 import { Alerts } from './alerts/alerts';
@@ -62,16 +62,14 @@ export class WarehouseGuardrails extends Construct {
     checkGuardrailsProps(this, props);
     const { project, region, masking } = props;
 
-    if (props.enableApis ?? true)
+    if (props.enableApis ?? true) {
       this.apis = new ProjectApis(this, 'Apis', { ...props, services: apisFor(props) });
-    // Each dependency is a token with a stack trace, so the parts with many resources wait only for their own APIs.
-    const after = (apis?: readonly string[]): ITerraformDependable[] => [
-      ...(props.dependsOn ?? []),
-      ...(this.apis?.services ?? []).filter(
-        ({ serviceInput }) => !apis || apis.some((api) => serviceInput === `${api}.googleapis.com`),
-      ),
-    ];
-    const shared = { ...props, name: this.name, dependsOn: after() };
+    }
+    const shared = {
+      ...props,
+      name: this.name,
+      dependsOn: this.apis ? [this.apis.enabled] : props.dependsOn,
+    };
 
     this.buckets = new DeploymentBuckets(this, 'Buckets', shared);
     const { codeBucket, stateBucket } = this.buckets;
@@ -80,7 +78,6 @@ export class WarehouseGuardrails extends Construct {
       this.taxonomy = new MaskingTaxonomy(this, 'Masking', {
         ...shared,
         ...masking,
-        dependsOn: after(['bigquery', ...MASKING_APIS]),
         locations: props.locations ?? [region],
         maskExistingTags: enforcedPatterns(props).length > 0,
       });
@@ -115,7 +112,6 @@ export class WarehouseGuardrails extends Construct {
     if (props.alerts && this.stream) {
       this.alerts = new Alerts(this, 'Alerts', {
         ...shared,
-        dependsOn: after(['logging', 'monitoring']),
         alerts: props.alerts,
         stream: this.stream,
         batch: this.backfill,
