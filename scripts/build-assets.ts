@@ -1,5 +1,5 @@
 /** Builds everything under assets/: the function zips, the SQL parser and the sandbox's child processes. */
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
 import { build, type BuildOptions } from 'esbuild';
 import { zipSync } from 'fflate';
@@ -74,7 +74,7 @@ async function main(): Promise<void> {
     sqlParser(),
     handler('stream'),
     handler('batch'),
-    existsSync(join(ROOT, SANDBOX_PROCESSES)) ? sandboxProcesses() : {},
+    sandboxProcesses(),
   ]);
   const assets: Files = {
     ...parser,

@@ -75,6 +75,8 @@ export class AuditLogRoute extends Construct {
   readonly deadLetterTopic: PubsubTopic;
   /** Keeps dead letters for 31 days. */
   readonly deadLetterSubscription: PubsubSubscription;
+  /** The project's Pub/Sub service agent, as an IAM member. It forwards dead letters. */
+  readonly serviceAgent: string;
 
   constructor(scope: Construct, id: string, props: AuditLogRouteProps) {
     super(scope, id);
@@ -119,11 +121,8 @@ export class AuditLogRoute extends Construct {
 
     // No `dependsOn`: it would put off the read until apply, and replace both grants whenever it did.
     const { number } = new DataGoogleProject(this, 'Project', { provider, projectId: project });
-    const agent = {
-      project,
-      provider,
-      member: `serviceAccount:service-${number}@gcp-sa-pubsub.iam.gserviceaccount.com`,
-    };
+    this.serviceAgent = `serviceAccount:service-${number}@gcp-sa-pubsub.iam.gserviceaccount.com`;
+    const agent = { project, provider, member: this.serviceAgent };
     new PubsubTopicIamMember(this, 'ForwardDeadLetters', {
       ...agent,
       topic: this.deadLetterTopic.name,

@@ -2,7 +2,7 @@ import type { DataCatalogPolicyTagIamMember } from '@cdktf/provider-google/lib/d
 import { DataCatalogTaxonomy } from '@cdktf/provider-google/lib/data-catalog-taxonomy';
 import { Construct } from 'constructs';
 import type { ClassSettings } from '../rules/settings';
-import { ClassTag, type ClassTagProps, protection } from './masking/class-tag';
+import { ClassTag, type ClassTagProps, projectOfTag, protection } from './masking/class-tag';
 import {
   checkReaderOptions,
   type ReaderOptions,
@@ -13,7 +13,7 @@ import { type GrantRawReadOptions, RawReaders } from './masking/raw-readers';
 import { globalName, idFor, underscored } from './support/naming';
 import { checkedName, placement, type ResourceProps } from './support/resource-props';
 import { distinct, expressionOf, lowerCase } from './support/tokens';
-import { checkEach, checkFormat, checkListed, LOCATION, MEMBER, ValidationError } from './support/validation';
+import { checkFormat, checkLocations, MEMBER, ValidationError } from './support/validation';
 
 const MAX_TAGS = 100;
 const MAX_NAME = 100;
@@ -178,15 +178,4 @@ export class MaskingTaxonomy extends Construct {
   private locationKey(location: string): string {
     return expressionOf(this, lowerCase(location));
   }
-}
-
-export function checkLocations(scope: Construct, locations: readonly string[] | undefined): void {
-  if (!locations?.length) throw new ValidationError(scope, 'locations', locations, 'List at least one.');
-  checkEach(scope, 'locations', locations, LOCATION);
-  checkListed(scope, 'locations', locations);
-}
-
-/** Undefined for a tag whose whole name is a token. */
-export function projectOfTag(tag: string | undefined): string | undefined {
-  return /^projects\/([^/]+)\//.exec(tag ?? '')?.[1];
 }

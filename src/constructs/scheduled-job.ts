@@ -3,8 +3,8 @@ import { Fn, TerraformLocal } from 'cdktf';
 import { Construct } from 'constructs';
 import type { HttpTarget } from './guardrail-function';
 import { checkedName, placement, type ResourceProps } from './support/resource-props';
-import { escapeDocument, isToken } from './support/tokens';
-import { checkFormat, checkRange, CRON, REGION, ValidationError } from './support/validation';
+import { escapeDocument } from './support/tokens';
+import { checkFormat, checkRange, checkTimeZone, CRON, REGION } from './support/validation';
 
 export interface ScheduledJobProps extends ResourceProps {
   /** The region of the job. */
@@ -68,21 +68,5 @@ export class ScheduledJob extends Construct {
         oidcToken: { serviceAccountEmail: target.invokerEmail, audience: target.url },
       },
     });
-  }
-}
-
-export function checkTimeZone(scope: Construct, timeZone: string | undefined): void {
-  if (timeZone === undefined || isToken(timeZone) || isTimeZone(timeZone)) return;
-  throw new ValidationError(scope, 'timeZone', timeZone, 'Give an IANA time zone, such as "Asia/Seoul".');
-}
-
-function isTimeZone(timeZone: string): boolean {
-  // A formatter loads 7 MB of locale data, so it is left for the aliases that the list omits.
-  if (timeZone === 'Etc/UTC' || Intl.supportedValuesOf('timeZone').includes(timeZone)) return true;
-  try {
-    new Intl.DateTimeFormat('en', { timeZone });
-    return /^[a-z]/i.test(timeZone);
-  } catch {
-    return false;
   }
 }

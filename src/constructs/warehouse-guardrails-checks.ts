@@ -3,7 +3,6 @@ import { isGlob } from '../rules/glob';
 import { checkRegistry } from '../rules/registry';
 import { longestGapMinutes } from './alerts/schedule-gap';
 import { checkFunctionOptions } from './guardrail-function-props';
-import { checkLocations } from './masking-taxonomy';
 import { checkReaderOptions, resolveClasses } from './masking/masking-options';
 import { checkPatterns, projectOf } from './stream/patterns';
 import { isToken, withoutTokens } from './support/tokens';
@@ -12,6 +11,7 @@ import {
   checkEach,
   checkFormat,
   checkListed,
+  checkLocations,
   checkOptional,
   checkRange,
   BUCKET,

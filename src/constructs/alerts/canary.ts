@@ -9,15 +9,13 @@ import type { LogSink } from '../audit-log-route';
 import type { GuardrailFunction } from '../guardrail-function';
 import { ScheduledJob } from '../scheduled-job';
 import { enforcedPatterns } from '../stream/warehouse-access';
-import { boundedName, globalName, underscored } from '../support/naming';
+import { childName, customRoleId } from '../support/naming';
 import { placement } from '../support/resource-props';
 import { isToken } from '../support/tokens';
 import type { WarehouseGuardrailsProps } from '../warehouse-guardrails-props';
 import { ownDataset } from './own-datasets';
 
 const DEFAULT_SCHEDULE = '*/15 * * * *';
-const MAX_JOB_NAME = 63;
-const MAX_ROLE_ID = 64;
 
 export interface CanaryProps extends WarehouseGuardrailsProps {
   readonly name: string;
@@ -46,6 +44,8 @@ export class Canary extends Construct {
     super(scope, id);
     const { name, project, provider, region, labels, kmsKey } = props;
     const location = props.locations?.[0] ?? region;
+    // A key serves only its own region. A token must be compared as it is.
+    const isInRegion = location === region || location.toLowerCase() === region;
     this.datasetId = ownDataset('canary', name);
     this.enforcing = enforcedPatterns(props).length > 0;
 
@@ -56,14 +56,11 @@ export class Canary extends Construct {
       location,
       description: 'Empty, short-lived tables with which the warehouse guardrails test themselves.',
       deleteContentsOnDestroy: true,
-      defaultEncryptionConfiguration:
-        kmsKey && (location === region || location.toLowerCase() === region)
-          ? { kmsKeyName: kmsKey }
-          : undefined,
+      defaultEncryptionConfiguration: kmsKey && isInRegion ? { kmsKeyName: kmsKey } : undefined,
     });
     this.role = new ProjectIamCustomRole(this, 'Role', {
       ...placement(props),
-      roleId: underscored(globalName(name, project, 'canary', MAX_ROLE_ID)),
+      roleId: customRoleId(name, project, 'canary'),
       title: 'Warehouse guardrails: create canary tables',
       permissions: [
         'bigquery.tables.create',
@@ -82,7 +79,7 @@ export class Canary extends Construct {
       project,
       provider,
       dependsOn: [grant, ...props.sinks],
-      name: boundedName(name, 'canary', MAX_JOB_NAME),
+      name: childName(name, 'canary'),
       region,
       schedule: props.alerts?.canarySchedule || DEFAULT_SCHEDULE,
       target: props.function,

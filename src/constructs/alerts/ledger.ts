@@ -1,12 +1,11 @@
 import { BigqueryDataset } from '@cdktf/provider-google/lib/bigquery-dataset';
 import { BigqueryTable } from '@cdktf/provider-google/lib/bigquery-table';
 import { BigqueryTableIamMember } from '@cdktf/provider-google/lib/bigquery-table-iam-member';
-import { DataGoogleProject } from '@cdktf/provider-google/lib/data-google-project';
 import { dependable, Op, Token } from 'cdktf';
 import { Construct } from 'constructs';
 import { DAY_MS } from '../../rules/durations';
 import { AuditLogRoute } from '../audit-log-route';
-import { boundedName } from '../support/naming';
+import { childName } from '../support/naming';
 import { placement, type ResourceProps } from '../support/resource-props';
 import type { LedgerOptions } from '../warehouse-guardrails-props';
 import { LEDGER_SCHEMA, TO_ROW } from './ledger-schema';
@@ -14,7 +13,6 @@ import { ownDataset } from './own-datasets';
 import { recordFilter } from './record-filter';
 
 const DEFAULT_RETENTION_DAYS = 400;
-const MAX_NAME = 63;
 
 export interface LedgerProps extends ResourceProps, LedgerOptions {
   readonly name: string;
@@ -67,24 +65,23 @@ export class Ledger extends Construct {
     });
     this.tableId = `${project}.${this.table.datasetId}.${this.table.tableId}`;
 
-    const { number } = new DataGoogleProject(this, 'Project', { provider, projectId: project });
+    this.route = new AuditLogRoute(this, 'Route', {
+      ...placement(props),
+      labels,
+      kmsKey,
+      name: childName(name, 'ledger'),
+      filter: recordFilter(name),
+      maxDeliveryAttempts: 100,
+    });
     const grant = new BigqueryTableIamMember(this, 'Write', {
       project,
       provider,
       datasetId: this.table.datasetId,
       tableId: this.table.tableId,
       role: 'roles/bigquery.dataEditor',
-      member: `serviceAccount:service-${number}@gcp-sa-pubsub.iam.gserviceaccount.com`,
+      member: this.route.serviceAgent,
     });
 
-    this.route = new AuditLogRoute(this, 'Route', {
-      ...placement(props),
-      labels,
-      kmsKey,
-      name: boundedName(name, 'ledger', MAX_NAME),
-      filter: recordFilter(name),
-      maxDeliveryAttempts: 100,
-    });
     const { subscription } = this.route;
     subscription.putBigqueryConfig({ table: this.tableId, useTableSchema: true });
     subscription.putMessageTransforms([{ javascriptUdf: TO_ROW }]);

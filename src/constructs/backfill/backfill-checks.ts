@@ -4,7 +4,6 @@ import { REBUILD_MINUTES } from '../../rules/repair/start-plan';
 import { TICK_MINUTES, TIME_OF_DAY } from '../../rules/repair/window';
 import { parsePattern } from '../../rules/scope';
 import { checkFunctionOptions } from '../guardrail-function-props';
-import { checkTimeZone } from '../scheduled-job';
 import { checkPatterns } from '../stream/patterns';
 import { distinct, isToken } from '../support/tokens';
 import {
@@ -15,6 +14,7 @@ import {
   checkListed,
   checkOptional,
   checkRange,
+  checkTimeZone,
   type Format,
   MEMBER,
   PROJECT,
@@ -22,25 +22,12 @@ import {
   ValidationError,
 } from '../support/validation';
 import type { BackfillProps } from './backfill-props';
-import type { Source } from './source';
+import { checkSource } from './source-checks';
 
 const STREAM: Format = {
   pattern: /^projects\/([a-z][a-z0-9.:-]*)\/locations\/[a-z0-9-]+\/streams\/[\w-]+$/,
   fix: 'Give "projects/P/locations/L/streams/S", with the id of the project and not its number.',
 };
-const CLOUD_SQL: Format = {
-  pattern: /^([a-z][a-z0-9.-]*:){1,2}[a-z0-9-]+:[a-z][a-z0-9-]*$/,
-  fix: 'Give the connection name, "project:region:instance".',
-};
-const INSTANCE: Format = {
-  pattern: new RegExp(
-    `${CLOUD_SQL.pattern.source}|^projects/[^/]+/locations/[^/]+/clusters/[^/]+(/instances/[^/]+)?$`,
-  ),
-  fix: 'Give Cloud SQL\'s "project:region:instance", or AlloyDB\'s "projects/P/locations/L/clusters/C".',
-};
-const SECRET = /^projects\/[^/]+\/secrets\/[\w-]+(\/versions\/[\w-]+)?$/;
-const IP_ADDRESS = /^([\d.]+|[\da-f.]*:[\da-f:.]*)$/i;
-const TEXT: Format = { pattern: /\S/, fix: 'Give a name.' };
 
 const RANGES = {
   windowMinutes: [TICK_MINUTES, 1440],
@@ -117,58 +104,5 @@ function checkStreams(scope: IConstruct, { streams }: BackfillProps): void {
   const names = streams.map(({ stream }) => stream);
   if (distinct(scope, names).length < names.length) {
     throw new ValidationError(scope, 'streams', names, 'List each stream once.');
-  }
-}
-
-function checkSource(scope: IConstruct, prop: string, source: Source | undefined): void {
-  const settings = source?.settings;
-  if (!settings) {
-    const fix = 'Use Source.cloudSql, Source.postgres, Source.mysql or Source.auditLogs.';
-    throw new ValidationError(scope, prop, source && 'not a Source', fix);
-  }
-  const isPostgres = ('engine' in settings ? settings.engine : settings.kind) === 'postgres';
-  (isPostgres && settings.kind !== 'auditLogs' ? checkFormat : checkOptional)(
-    scope,
-    `${prop}.database`,
-    settings.database,
-    TEXT,
-  );
-  if (settings.kind !== 'auditLogs') {
-    checkEach(scope, `${prop}.schemas`, settings.schemas, TEXT);
-    checkRange(scope, `${prop}.statementTimeoutSeconds`, settings.statementTimeoutSeconds, 1, 120);
-  }
-  if (settings.kind === 'cloudSql' || settings.kind === 'auditLogs') {
-    checkChoice(scope, `${prop}.engine`, settings.engine, ['postgres', 'mysql']);
-    checkFormat(
-      scope,
-      `${prop}.instance`,
-      settings.instance,
-      settings.kind === 'cloudSql' ? CLOUD_SQL : INSTANCE,
-    );
-    return;
-  }
-  checkFormat(scope, `${prop}.host`, settings.host, TEXT);
-  checkFormat(scope, `${prop}.user`, settings.user, TEXT);
-  checkRange(scope, `${prop}.port`, settings.port, 1, 65_535);
-  checkOptional(scope, `${prop}.instance`, settings.instance, INSTANCE);
-  checkChoice(scope, `${prop}.tls`, settings.tls ?? 'verify-full', [
-    'verify-full',
-    'verify-ca',
-    'require',
-    'disable',
-  ]);
-  if (
-    settings.kind === 'mysql' &&
-    (settings.tls ?? 'verify-full') === 'verify-full' &&
-    IP_ADDRESS.test(settings.host)
-  ) {
-    const fix =
-      'With MySQL, tls "verify-full" needs a host name. Give one, or use tls "verify-ca" with caCertificate.';
-    throw new ValidationError(scope, `${prop}.host`, settings.host, fix);
-  }
-  if (!isToken(settings.passwordSecret) && !SECRET.test(settings.passwordSecret)) {
-    // The value is not shown: it may well be the password itself.
-    const fix = 'Give the name of a secret, "projects/P/secrets/S", and never the password.';
-    throw new ValidationError(scope, `${prop}.passwordSecret`, settings.passwordSecret && '…', fix);
   }
 }

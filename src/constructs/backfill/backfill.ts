@@ -9,15 +9,13 @@ import { GuardrailFunction } from '../guardrail-function';
 import { ScheduledJob } from '../scheduled-job';
 import { packagedZip } from '../support/assets';
 import { type FunctionPath, grantRuntime } from '../support/function-path';
-import { boundedName } from '../support/naming';
+import { childName } from '../support/naming';
 import { privateBucket } from '../support/private-bucket';
 import { checkedName, placement } from '../support/resource-props';
 import { checkBackfillProps, vpcConnectorOf } from './backfill-checks';
 import type { BackfillProps } from './backfill-props';
 import { batchSettings, DEFAULT_START, hintRoute } from './backfill-settings';
 import { RepairAccess } from './repair-access';
-
-const MAX_NAME = 63;
 
 /** Repairs Datastream tables in a nightly window, after a source column is added with a default. */
 export class Backfill extends Construct implements FunctionPath {
@@ -35,7 +33,7 @@ export class Backfill extends Construct implements FunctionPath {
     const name = checkedName(this, props);
     checkBackfillProps(this, props);
     const { project, provider, region, kmsKey } = props;
-    const shared = { ...placement(props), labels: props.labels, name: boundedName(name, 'batch', MAX_NAME) };
+    const shared = { ...placement(props), labels: props.labels, name: childName(name, 'batch') };
     const forceDestroy = props.deletionProtection === false;
     const stateBucket =
       props.stateBucket ??
@@ -66,14 +64,13 @@ export class Backfill extends Construct implements FunctionPath {
     this.access = new RepairAccess(this, 'Access', { ...props, name, member });
     props.taxonomy?.grantRawRead(member);
     grantRuntime(this, { ...props, stateBucket });
-    const pull = {
+    new PubsubSubscriptionIamMember(this, 'PullHints', {
       project,
       provider,
       member,
       subscription: subscription.name,
       role: 'roles/pubsub.subscriber',
-    };
-    new PubsubSubscriptionIamMember(this, 'PullHints', pull);
+    });
 
     for (const trigger of props.triggers ?? []) this.grantTrigger(trigger);
     if (props.schedule ?? true) {

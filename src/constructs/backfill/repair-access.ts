@@ -3,7 +3,7 @@ import { SecretManagerSecretIamMember } from '@cdktf/provider-google/lib/secret-
 import { Construct } from 'constructs';
 import { BACKUP_INFIX } from '../../rules/repair/rebuild-plan';
 import { parseInstance } from '../../rules/source/settings';
-import { projectOfTag } from '../masking-taxonomy';
+import { projectOfTag } from '../masking/class-tag';
 import { CustomRole, type CustomRoleProps } from '../support/custom-role';
 import { idFor } from '../support/naming';
 import { placement } from '../support/resource-props';

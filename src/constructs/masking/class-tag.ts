@@ -94,3 +94,8 @@ export class ClassTag extends Construct {
 export function protection(protect: boolean): { preventDestroy: true } | undefined {
   return protect ? { preventDestroy: true } : undefined;
 }
+
+/** Undefined for a tag whose whole name is a token. */
+export function projectOfTag(tag: string | undefined): string | undefined {
+  return /^projects\/([^/]+)\//.exec(tag ?? '')?.[1];
+}

@@ -1,8 +1,7 @@
 import type { BigqueryTable } from '@cdktf/provider-google/lib/bigquery-table';
 import { Annotations, Aspects, TerraformElement, type TerraformProvider } from 'cdktf';
 import type { Construct, IConstruct } from 'constructs';
-import type { Field, TableRef, TableResource } from '../../rules/table';
-import { tableId } from '../../rules/table';
+import { type Field, tableId, type TableRef, type TableResource } from '../../rules/table';
 import { isSettled, isChange } from '../../rules/tag-plan';
 import { datasetPrefix } from '../alerts/own-datasets';
 import { expressionOf, isToken } from '../support/tokens';

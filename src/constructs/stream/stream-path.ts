@@ -11,15 +11,13 @@ import type { MaskingTaxonomy } from '../masking-taxonomy';
 import { ScheduledJob } from '../scheduled-job';
 import { packagedZip } from '../support/assets';
 import { type FunctionPath, grantRuntime } from '../support/function-path';
-import { boundedName } from '../support/naming';
+import { childName } from '../support/naming';
 import { placement } from '../support/resource-props';
 import type { WarehouseGuardrailsProps } from '../warehouse-guardrails-props';
 import { reachOf } from './patterns';
 import { streamFilter } from './stream-filter';
 import { alertSettings, maskingSettings, withPagedRegistry } from './stream-settings';
 import { WarehouseAccess } from './warehouse-access';
-
-const MAX_NAME = 63;
 
 export interface StreamPathProps extends WarehouseGuardrailsProps {
   /** The deployment's name. */
@@ -56,7 +54,7 @@ export class StreamPath extends Construct implements FunctionPath {
     const shared = {
       ...placement(props),
       labels: props.labels,
-      name: boundedName(props.name, 'stream', MAX_NAME),
+      name: childName(props.name, 'stream'),
     };
     const exclude = [...(props.exclude ?? []), ...OWN_DATASETS];
     const canaryDataset = hasCanary(props) ? ownDataset('canary', props.name) : undefined;
@@ -76,7 +74,7 @@ export class StreamPath extends Construct implements FunctionPath {
 
     this.route = new AuditLogRoute(this, 'Route', {
       ...shared,
-      ...this.logSource(),
+      ...this.logSource(canaryDataset ? [...datasets, canaryDataset] : datasets),
       filter: streamFilter({ project, datasets, exclude, alerts }),
       pushTo: this.function,
       kmsKey: props.kmsKey,
@@ -98,7 +96,7 @@ export class StreamPath extends Construct implements FunctionPath {
     this.schedules = {
       sweep: new ScheduledJob(this, 'Sweep', {
         ...shared,
-        name: boundedName(props.name, 'sweep', MAX_NAME),
+        name: childName(props.name, 'sweep'),
         region,
         schedule: props.sweepSchedule ?? '17 * * * *',
         target: this.function,
@@ -139,10 +137,11 @@ export class StreamPath extends Construct implements FunctionPath {
     return settings;
   }
 
-  private logSource(): Pick<AuditLogRouteProps, 'projects' | 'folder' | 'organization'> {
-    const { scope, datasets } = this.props;
-    const canary = hasCanary(this.props) ? [ownDataset('canary', this.props.name)] : [];
-    if (!scope) return { projects: reachOf(this, [...datasets, ...canary], this.props).projects };
+  private logSource(
+    datasets: readonly string[],
+  ): Pick<AuditLogRouteProps, 'projects' | 'folder' | 'organization'> {
+    const { scope } = this.props;
+    if (!scope) return { projects: reachOf(this, datasets, this.props).projects };
     return scope.folder === undefined ? { organization: scope.organization } : { folder: scope.folder };
   }
 }

@@ -1,6 +1,6 @@
 import { Construct } from 'constructs';
 import { isGlob } from '../../rules/glob';
-import { projectOfTag } from '../masking-taxonomy';
+import { projectOfTag } from '../masking/class-tag';
 import { CustomRole } from '../support/custom-role';
 import { placement } from '../support/resource-props';
 import type { WarehouseGuardrailsProps } from '../warehouse-guardrails-props';

@@ -5,11 +5,9 @@ import { ProjectIamCustomRole } from '@cdktf/provider-google/lib/project-iam-cus
 import { ProjectIamMember } from '@cdktf/provider-google/lib/project-iam-member';
 import type { TerraformResource } from 'cdktf';
 import { Construct } from 'constructs';
-import { globalName, idFor, shortHash, tokenMark, underscored } from './naming';
+import { customRoleId, idFor, shortHash, tokenMark } from './naming';
 import { placement, type ResourceProps } from './resource-props';
 import { distinct, escapeText, expressionOf } from './tokens';
-
-const MAX_ROLE_ID = 64;
 
 /** An organization, or one folder of it. */
 export interface OrganizationScope {
@@ -54,22 +52,17 @@ export class CustomRole extends Construct {
     const definition = {
       provider,
       dependsOn,
-      roleId: underscored(globalName(props.name, props.project, props.suffix, MAX_ROLE_ID)),
+      roleId: customRoleId(props.name, props.project, props.suffix),
       title: props.title,
       permissions: [...props.permissions],
     };
-
-    const roleIdIn = (project: string): string =>
-      underscored(
-        globalName(props.name, props.project, props.suffix + tokenMark(this, project), MAX_ROLE_ID),
-      );
 
     for (const project of distinct(this, props.projects)) {
       const parent = new Construct(this, idFor(this, project));
       const role = new ProjectIamCustomRole(parent, 'Role', {
         ...definition,
         project,
-        roleId: roleIdIn(project),
+        roleId: customRoleId(props.name, props.project, props.suffix + tokenMark(this, project)),
       });
       this.roles.push(role);
       const grant = { provider, project, role: role.name, member };

@@ -5,6 +5,8 @@ import { asOneToken, expressionOf } from './tokens';
 
 const HASH_LENGTH = 6;
 const SLUG_LENGTH = 16;
+const MAX_NAME = 63;
+const MAX_ROLE_ID = 64;
 
 /** The same digits whether the text is known at synth or at deploy time. */
 export function shortHash(text: string): string {
@@ -36,6 +38,11 @@ export function boundedName(name: string, suffix: string, limit: number): string
   return name.length + tail.length <= limit ? name + tail : `${slug(name, room)}-${shortHash(name)}${tail}`;
 }
 
+/** The `name` to give a child construct, such as the stream path of a deployment. */
+export function childName(name: string, suffix: string): string {
+  return boundedName(name, suffix, MAX_NAME);
+}
+
 /** For names that must be unique beyond the project: buckets, taxonomies, and what folders and organizations hold. */
 export function globalName(name: string, project: string, suffix: string, limit: number): string {
   return `${boundedName(name, suffix, limit - HASH_LENGTH - 1)}-${shortHash(project)}`;
@@ -52,6 +59,10 @@ export function tokenMark(scope: IConstruct, project: string): string {
 /** For the ids of roles, datasets and data policies, which allow no dashes. */
 export function underscored(name: string): string {
   return Token.isUnresolved(name) ? Fn.replace(asOneToken(name), '-', '_') : name.replaceAll('-', '_');
+}
+
+export function customRoleId(name: string, project: string, suffix: string): string {
+  return underscored(globalName(name, project, suffix, MAX_ROLE_ID));
 }
 
 /** A construct id for one element of a collection. It depends on the element alone, never on its position. */

@@ -108,3 +108,25 @@ export function checkListed(scope: IConstruct, prop: string, values: readonly st
   const fix = 'Its length must be known at synth: list the elements, each of which may be a token.';
   throw new ValidationError(scope, prop, values, fix);
 }
+
+export function checkLocations(scope: IConstruct, locations: readonly string[] | undefined): void {
+  if (!locations?.length) throw new ValidationError(scope, 'locations', locations, 'List at least one.');
+  checkEach(scope, 'locations', locations, LOCATION);
+  checkListed(scope, 'locations', locations);
+}
+
+export function checkTimeZone(scope: IConstruct, timeZone: string | undefined): void {
+  if (timeZone === undefined || isToken(timeZone) || isTimeZone(timeZone)) return;
+  throw new ValidationError(scope, 'timeZone', timeZone, 'Give an IANA time zone, such as "Asia/Seoul".');
+}
+
+function isTimeZone(timeZone: string): boolean {
+  // A formatter loads 7 MB of locale data, so it is left for the aliases that the list omits.
+  if (timeZone === 'Etc/UTC' || Intl.supportedValuesOf('timeZone').includes(timeZone)) return true;
+  try {
+    new Intl.DateTimeFormat('en', { timeZone });
+    return /^[a-z]/i.test(timeZone);
+  } catch {
+    return false;
+  }
+}
