@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 
 import { dirname, join, parse } from 'node:path';
 import { build, type BuildOptions } from 'esbuild';
 import { zipSync } from 'fflate';
+import { thirdPartyNotices } from './third-party-notices';
 
 type Files = Record<string, Uint8Array>;
 
@@ -11,8 +12,10 @@ const SANDBOX_PROCESSES = 'src/testing/processes';
 // Zip times are local, so a local date gives the same bytes in every time zone.
 const ZIP_TIME = new Date(2000, 0, 1);
 
+const bundledFiles = new Set<string>();
+
 async function bundle(entry: string, options: BuildOptions): Promise<Uint8Array> {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     absWorkingDir: ROOT,
     entryPoints: [entry],
     bundle: true,
@@ -23,7 +26,9 @@ async function bundle(entry: string, options: BuildOptions): Promise<Uint8Array>
     logLevel: 'error',
     ...options,
     write: false,
+    metafile: true,
   });
+  for (const file of Object.keys(metafile.inputs)) bundledFiles.add(join(ROOT, file));
   return Buffer.concat(outputFiles.map((file) => file.contents));
 }
 
@@ -82,6 +87,7 @@ async function main(): Promise<void> {
     'stream.zip': functionZip(stream),
     'stream-lineage.zip': functionZip(stream, parser),
     'batch.zip': functionZip(batch, parser),
+    'THIRD_PARTY_NOTICES.txt': Buffer.from(thirdPartyNotices(bundledFiles)),
   };
   for (const [name, bytes] of Object.entries(assets)) emit(name, bytes);
 }

@@ -53,6 +53,12 @@ describeWith(findRegistry())('in an empty project', () => {
       expect(Object.keys(functions)).toHaveLength(2);
     });
 
+    it('names the libraries that its zips hold', () => {
+      const notices = project.read(`node_modules/${NAME}/assets/THIRD_PARTY_NOTICES.txt`);
+      expect(notices).toMatch(/^== @google-cloud\/bigquery [\d.]+ \(Apache-2.0\) ==\s+Apache License/m);
+      expect(notices).toContain('== @guanmingchiu/sqlparser-ts ');
+    });
+
     it('runs the command', async () => {
       expect(await scan()).toMatchObject({ column: 'email', class: 'email' });
     });

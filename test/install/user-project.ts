@@ -120,8 +120,12 @@ export class UserProject {
     return existsSync(join(this.directory, 'node_modules', name));
   }
 
+  read(name: string) {
+    return readFileSync(join(this.directory, name), 'utf8');
+  }
+
   readJson(name: string) {
-    return JSON.parse(readFileSync(join(this.directory, name), 'utf8'));
+    return JSON.parse(this.read(name));
   }
 
   write(name: string, text: string) {
