@@ -32,15 +32,15 @@ function typical(runs: readonly Run[], measure: keyof Run): number {
 }
 
 export async function synth(): Promise<Figure[]> {
-  const [fullApp, emptyApp, literalApp] = [
-    compiled('full-app'),
-    compiled('empty-app'),
-    compiled('literal-app'),
-  ];
+  const fullApp = compiled('full-app');
+  const emptyApp = compiled('empty-app');
+  const classesApp = compiled('classes-app');
+  const literalApp = compiled('literal-app');
   const { resources } = run(fullApp, README_ENTRIES);
-  const { full, empty, literal } = await interleaved(9, {
+  const { full, empty, classes, literal } = await interleaved(15, {
     full: () => run(fullApp, README_ENTRIES),
     empty: () => run(emptyApp),
+    classes: () => run(classesApp, stackOf(fullApp)),
     literal: () => run(literalApp, stackOf(fullApp)),
   });
   const compare = (what: string, runs: Run[], mostTime?: number, mostMemory?: number): Figure[] => [
@@ -49,6 +49,7 @@ export async function synth(): Promise<Figure[]> {
   ];
   return [
     ...compare('Import and synth, beside an empty app', full, 1.3, 1.5),
+    ...compare('Only loading its provider classes', classes),
     ...compare(`Its ${resources} resources as literals, without this package`, literal),
   ];
 }
