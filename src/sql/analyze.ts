@@ -1,5 +1,5 @@
 import { Definitions } from './definitions';
-import { unlessUnreadable } from './finding';
+import { unlessUnreadable, UnreadableSql } from './finding';
 import { findKeys } from './keys';
 import { pickedRow } from './keys/picked-row';
 import { outputColumns } from './outputs';
@@ -8,7 +8,7 @@ import { callTo, type Expression, originOf } from './relational';
 import { resolveQuery, rootContext } from './resolve/query';
 import { namedTables } from './syntax/named-tables';
 import { readStatement } from './syntax/read';
-import { unsupported, variant } from './syntax/tree';
+import { positionOf, variant } from './syntax/tree';
 import type { QueryAnalysis, QueryInput, TableReference } from './types';
 
 /**
@@ -24,7 +24,14 @@ export function analyzeQuery(input: QueryInput): QueryAnalysis {
       const statement = readStatement(dialect, sql);
       tables = namedTables(dialect, statement).map((path) => definitions.reference(path));
       const [tag, syntax] = variant(statement);
-      if (tag !== 'Query') throw unsupported(`${tag} in place of a query`, statement);
+      if (tag !== 'Query') {
+        throw new UnreadableSql(
+          'unsupported',
+          'statement',
+          'Expected a query alone, such as SELECT or WITH',
+          positionOf(statement),
+        );
+      }
       const query = resolveQuery(
         syntax,
         rootContext(dialect, { table: definitions.table.bind(definitions), fieldsOf }),

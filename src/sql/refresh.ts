@@ -11,7 +11,9 @@ interface Verdict {
   readonly disputed?: boolean;
 }
 
-const APPROXIMATE = words('APPROX_COUNT_DISTINCT APPROX_PERCENTILE APPROX_TOP_K HLL');
+const APPROXIMATE = words(
+  'APPROXIMATE_COUNT_DISTINCT APPROX_COUNT_DISTINCT APPROX_PERCENTILE APPROX_TOP_K HLL',
+);
 const EXACT_PERCENTILES = words('MEDIAN PERCENTILE_CONT PERCENTILE_DISC');
 const RANKS = words('DENSE_RANK PERCENT_RANK RANK');
 const CORTEX = /^(SNOWFLAKE\.CORTEX\.|AI_)/;
@@ -86,6 +88,8 @@ function judgeRelation(relation: Relation): Verdict | undefined {
       return relation.operator === 'UNION' ? undefined : full(relation.operator, position);
     case 'opaque':
       if (relation.construct === 'CHANGES') return refused('CHANGES', position);
+      if (relation.construct === 'table function')
+        return full(relation.construct, position, 'A table function');
       return relation.construct === 'PIVOT' ? undefined : full(relation.construct, position);
     case 'elements':
       return ['FLATTEN', 'UNNEST'].includes(relation.construct)
@@ -96,6 +100,7 @@ function judgeRelation(relation: Relation): Verdict | undefined {
     case 'join':
       return judgeJoin(relation);
     case 'select': {
+      if (relation.dynamicPivot) return full('dynamic PIVOT', position, 'A dynamic PIVOT');
       const { grouping } = relation;
       const isPlain = !grouping || grouping.construct === 'GROUP BY' || grouping.construct === 'implicit';
       return isPlain ? undefined : full(grouping.construct, grouping.position);

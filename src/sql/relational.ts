@@ -137,6 +137,8 @@ export interface Select extends Rows {
   readonly having: readonly Expression[];
   readonly qualify: readonly Expression[];
   readonly distinct: boolean;
+  /** A PIVOT whose new columns depend on the data. */
+  readonly dynamicPivot?: boolean;
 }
 
 export interface Grouping {
@@ -225,7 +227,14 @@ export function originOf(expression: Expression): Expression {
   return origin;
 }
 
-export function conjunctsOf(expression: Expression): Expression[] {
-  const parts = reachable([expression], (part) => callTo(part, 'And')?.args ?? []);
-  return parts.filter((part) => !callTo(part, 'And'));
+/** The conditions that are all true exactly where this one is. `(a, b) = (c, d)` gives two. */
+export function conjunctsOf(condition: Expression): Expression[] {
+  const parts = reachable([condition], (part) => callTo(part, 'And')?.args ?? []);
+  return parts.filter((part) => !callTo(part, 'And')).flatMap(memberwise);
+}
+
+function memberwise(condition: Expression): Expression[] {
+  const [left, right] = callTo(condition, 'Eq')?.args ?? [];
+  if (left?.kind !== 'struct' || right?.kind !== 'struct') return [condition];
+  return left.fields.map(({ value }, index) => call('Eq', [value, right.fields[index]?.value ?? NULL]));
 }

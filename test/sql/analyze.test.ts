@@ -15,6 +15,7 @@ describe('refresh support', () => {
     'SELECT t.id FROM t FULL JOIN u ON t.id = u.id JOIN u w ON w.b < t.a',
     'SELECT f.value FROM t, LATERAL FLATTEN(v) f',
     "SELECT * FROM t PIVOT (SUM(id) FOR a IN ('x'))",
+    "SELECT FLOOR(a, -1), a RLIKE 'x' FROM t WHERE v ILIKE 'y%'",
     'WITH unused AS (SELECT RANDOM()) SELECT id FROM t',
   ])('%s is incremental', (sql) => {
     expect(analyze(sql)).toMatchObject({ incremental: true, refresh: { blockers: [], warnings: [] } });

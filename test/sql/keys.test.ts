@@ -163,6 +163,40 @@ test.each([
     'none',
     "WITH orders AS (SELECT 'a' k, 1 id UNION ALL SELECT DISTINCT 'b', id FROM orders) SELECT k, id FROM orders",
   ],
+  ['id', `SELECT id FROM log QUALIFY ${FIRST} = 1 AND state <> 'gone'`],
+  [
+    'k*',
+    "SELECT state ILIKE 'a%' k FROM log QUALIFY ROW_NUMBER() OVER (PARTITION BY state ILIKE 'a%' ORDER BY ts) = 1",
+  ],
+  ['user_id', 'SELECT user_id FROM orders QUALIFY RANK() OVER (PARTITION BY user_id ORDER BY ts, id) = 1'],
+  ['none', 'SELECT user_id FROM orders QUALIFY RANK() OVER (PARTITION BY user_id ORDER BY ts) = 1'],
+  ['state | n', 'SELECT DISTINCT state, DENSE_RANK() OVER (ORDER BY state) n FROM log'],
+  ['id', 'SELECT id FROM log QUALIFY COUNT(*) OVER (PARTITION BY id) = 1'],
+  ['none', 'SELECT id FROM log QUALIFY COUNT(ts) OVER (PARTITION BY id) = 1'],
+  ['none', 'SELECT id FROM log QUALIFY COUNT(*) OVER (PARTITION BY id ORDER BY ts ROWS 1 PRECEDING) = 1'],
+  ['id', 'SELECT DISTINCT id, LAST_VALUE(state) OVER (PARTITION BY id ORDER BY ts) s FROM log'],
+  ['id', `SELECT id FROM (SELECT *, CASE WHEN ${FIRST} = 1 THEN 'Y' ELSE 'N' END f FROM log) WHERE f = 'Y'`],
+  [
+    'none',
+    `SELECT id FROM (SELECT *, CASE WHEN ${FIRST} = 1 THEN 'Y' ELSE 'N' END f FROM log) WHERE f = 'N'`,
+  ],
+  ['none', `SELECT id FROM (SELECT *, IFF(${FIRST} = 1, 1, ts) f FROM log) WHERE f = 1`],
+  ['id', 'SELECT id FROM lines WHERE line = (SELECT MAX(line) FROM lines)'],
+  ['id', 'SELECT id FROM lines l WHERE line = (SELECT MAX(line) FROM lines WHERE id = l.id)'],
+  ['none', 'SELECT id FROM lines l WHERE line = (SELECT MAX(line) FROM lines WHERE qty = l.qty)'],
+  ['none', 'SELECT id FROM lines l WHERE line = (SELECT id FROM log ORDER BY ABS(id - l.line) LIMIT 1)'],
+  ['none', 'SELECT id FROM lines WHERE line IN ((SELECT id FROM log))'],
+  ['id', 'SELECT id FROM lines WHERE (id, line) IN (SELECT id, MAX(line) FROM lines GROUP BY id)'],
+  ['none', 'SELECT id FROM lines WHERE (id, line) NOT IN (SELECT id, MAX(line) FROM lines GROUP BY id)'],
+  ['none', 'SELECT id FROM lines l WHERE (id, line) IN (SELECT id, l.line FROM orders)'],
+  ['id', 'SELECT o.id FROM orders o JOIN lines l ON (l.id, l.line) = (o.id, 1)'],
+  ['id,state,g', 'SELECT id, state, GROUPING(id, state) g FROM log GROUP BY CUBE (id, state)'],
+  ['none', 'SELECT id, state, GROUPING(id) g FROM log GROUP BY CUBE (id, state)'],
+  ['none', 'SELECT id, GROUPING(id) g FROM log GROUP BY id, ROLLUP (id)'],
+  ['none', 'SELECT id, ts, GROUPING(id, ts) g FROM log GROUP BY GROUPING SETS ((id), (), ()), ROLLUP (ts)'],
+  ['id,month', 'SELECT * FROM log PIVOT (MAX(ts) FOR state IN (ANY))'],
+  ['k,id', "SELECT CAST('o' AS TEXT) k, id FROM orders UNION ALL SELECT 'u'::VARCHAR, user_id FROM users"],
+  ['none', "SELECT 'ab'::VARCHAR(1) k, id FROM orders UNION ALL SELECT 'ac'::VARCHAR(1), user_id FROM users"],
 ])('in Snowflake, finds %s for %s', (expected, sql) => {
   expect(keysOf('snowflake', sql)).toBe(expected);
 });
@@ -209,6 +243,22 @@ test.each([
   ['line', 'SELECT line FROM shop.lines WHERE id = @id'],
   ['()', 'SELECT COUNT(*) n FROM shop.log GROUP BY ()'],
   ['none', 'SELECT state, COUNT(*) FROM shop.log GROUP BY state, DATE(ts)'],
+  ['id', 'SELECT r.* FROM (SELECT ARRAY_AGG(l)[SAFE_OFFSET(0)] r FROM shop.log l GROUP BY id)'],
+  ['id', 'SELECT r.* FROM (SELECT ANY_VALUE(l) r FROM shop.log l GROUP BY id)'],
+  ['none', 'SELECT r.* FROM (SELECT ANY_VALUE(l HAVING MAX ts) r FROM shop.log l GROUP BY id)'],
+  ['id,days', 'SELECT id, days FROM shop.orders, UNNEST([7, 30]) days'],
+  ['none', 'SELECT n FROM UNNEST([1, 1.0]) n'],
+  ['code', "SELECT * FROM UNNEST([STRUCT('a' AS code, 1 AS n), STRUCT('b' AS n, 1 AS code)])"],
+  ['id', 'SELECT DISTINCT id, FIRST_VALUE(state) OVER (PARTITION BY id ORDER BY ts) s FROM shop.log'],
+  [
+    'id,s',
+    'SELECT DISTINCT id, FIRST_VALUE(state IGNORE NULLS) OVER (PARTITION BY id ORDER BY ts) s FROM shop.log',
+  ],
+  ['id,s', 'SELECT DISTINCT id, LAST_VALUE(state) OVER (PARTITION BY id ORDER BY ts) s FROM shop.log'],
+  [
+    'id,a',
+    'SELECT DISTINCT id, ARRAY(SELECT name FROM shop.users ORDER BY l.ts - user_id) a FROM shop.log l',
+  ],
 ])('in BigQuery, finds %s for %s', (expected, sql) => {
   expect(keysOf('bigquery', sql)).toBe(expected);
 });

@@ -43,6 +43,8 @@ export function rowsFor(table: keyof typeof KEYED_TABLES, { below, chance }: Dic
   return [...unique.values()].map((row) => Object.values(row));
 }
 
+const RANKINGS = ['ROW_NUMBER', 'ROW_NUMBER', 'ROW_NUMBER', 'RANK', 'DENSE_RANK'];
+
 /** A query with the integer columns a, b and c, which DuckDB and Snowflake read alike. */
 export function randomQuery(roll: Dice, depth: number, ctes: string[] = []): string {
   const { below, chance, pick, some } = roll;
@@ -74,6 +76,7 @@ function randomSelect(roll: Dice, depth: number, ctes: string[]): string {
   const columns = columnsOf('x');
   const merged: string[] = [];
   const flagged = chance(15);
+  const labelled = chance(50);
   const value = (from = columns): string =>
     chance(80)
       ? pick(from)
@@ -84,7 +87,7 @@ function randomSelect(roll: Dice, depth: number, ctes: string[]): string {
           `${pick(from)} + ${pick(from)}`,
         ]);
   const test = (left = columns, right = columns): string => {
-    if (flagged && chance(60)) return 'x.is_first';
+    if (flagged && chance(60)) return labelled ? `x.is_first = ${below(2)}` : 'x.is_first';
     if (chance(55)) return `${value(left)} = ${value(right)}`;
     return pick([
       `${value(right)} = ${below(3)}`,
@@ -97,8 +100,18 @@ function randomSelect(roll: Dice, depth: number, ctes: string[]): string {
     ]);
   };
 
-  const flag = () =>
-    `ROW_NUMBER() OVER (PARTITION BY ${some(['a', 'b']).join(', ')} ORDER BY c) = 1 AS is_first`;
+  const flag = () => {
+    const isFirst = `${pick(RANKINGS)}() OVER (PARTITION BY ${some(['a', 'b']).join(', ')} ORDER BY ${pick(['b', 'c'])}) = 1`;
+    return `${labelled ? `CASE WHEN ${isFirst} THEN ${below(2)} ELSE ${below(2)} END` : isFirst} AS is_first`;
+  };
+  const latest = () => {
+    const table = `${pick(Object.keys(KEYED_TABLES))} s`;
+    return pick([
+      `${pick(columns)} = (SELECT MAX(s.b) FROM ${table})`,
+      `${pick(columns)} = (SELECT MAX(s.b) FROM ${table} WHERE s.a = ${pick(columns)})`,
+      `(x.a, x.b) IN (SELECT s.a, MAX(s.b) FROM ${table} GROUP BY ${pick(['s.a', 's.a, s.c'])})`,
+    ]);
+  };
   let from = `${flagged ? `(SELECT *, ${flag()} FROM ${source()} f)` : source()} x`;
   for (const alias of ['y', 'z'].slice(0, pick([0, 0, 1, 1, 1, 2]))) {
     const type = pick(['INNER', 'LEFT', 'LEFT', 'RIGHT', 'FULL']);
@@ -108,7 +121,7 @@ function randomSelect(roll: Dice, depth: number, ctes: string[]): string {
     from += ` ${type} JOIN ${source()} ${alias} ON ${on.join(' AND ')}`;
     columns.push(...columnsOf(alias));
   }
-  const where = chance(flagged ? 70 : 30) ? ` WHERE ${test()}` : '';
+  const where = chance(flagged ? 70 : 30) ? ` WHERE ${chance(25) ? latest() : test()}` : '';
 
   let values = [0, 1, 2].map(() => value([...columns, ...merged]));
   let grouping = '';
@@ -117,11 +130,14 @@ function randomSelect(roll: Dice, depth: number, ctes: string[]): string {
     const aggregate = () => pick(['COUNT(*)', `MAX(${pick(columns)})`]);
     values = values.map((item) => (by.includes(item) && chance(90) ? item : aggregate()));
     grouping = ` GROUP BY ${pick([by.join(', '), by.join(', '), 'ALL', `ROLLUP (${by.join(', ')})`])}`;
+    if (grouping.includes('ROLLUP') && chance(70)) values[2] = `GROUPING(${some(by, 80).join(', ')})`;
     // DuckDB's GROUP BY ALL also groups by the columns of HAVING.
     if (!grouping.includes('ALL') && chance(20)) grouping += ` HAVING ${pick(values)} = 1`;
   }
   const window = () =>
-    `${pick(['ROW_NUMBER', 'ROW_NUMBER', 'RANK'])}() OVER (PARTITION BY ${some(values, 40).join(', ')} ORDER BY ${pick(values)})`;
+    chance(10)
+      ? `COUNT(*) OVER (PARTITION BY ${some(values, 40).join(', ')})`
+      : `${pick(RANKINGS)}() OVER (PARTITION BY ${some(values, 40).join(', ')} ORDER BY ${grouping ? pick(values) : some(columns, 30).join(', ')})`;
   const windows = !grouping.includes('ALL');
   const qualify =
     windows && chance(20)

@@ -1,18 +1,21 @@
+import { remember } from '../../rules/remember';
 import { finding } from '../finding';
 import {
+  callTo,
   type Column,
+  type Expression,
   type Relation,
   type Select,
   type SetOperation,
   type Table,
   type Values,
 } from '../relational';
-import { remember } from '../../rules/remember';
 import { Facts } from './facts';
 import { joinFacts } from './join';
-import { areDisjoint, Labels, literalSet } from './literals';
+import { areDisjoint, areDistinct, distinctElements, Labels } from './literals';
 import { pickedKeys } from './picked-row';
 import { selectFacts } from './select';
+import { inputsOfSubquery } from './subqueries';
 import { applySummary, summarise, type Summary } from './summary';
 import { Terms } from './terms';
 
@@ -62,6 +65,7 @@ export class Derivation {
         break;
       case 'elements':
         for (const key of relation.keys) this.addKey(facts, key);
+        for (const column of distinctElements(relation)) this.addKey(facts, [column]);
         facts.reason = `the position of each element of ${relation.construct}`;
         facts.loss = finding(
           relation.construct,
@@ -72,7 +76,7 @@ export class Derivation {
       case 'opaque':
         facts.loss = finding(
           relation.construct,
-          `No key is known for the rows of ${relation.construct}`,
+          `The rows of this ${relation.construct} have no known key`,
           relation.position,
         );
     }
@@ -95,6 +99,7 @@ export class Derivation {
       ? this.factsOf(select.from)
       : single(new Facts(this.terms, this.trustsEquality), 'a SELECT with no FROM');
     const available = [...input.columns];
+    for (const condition of select.where) this.addMembership(input, condition);
     const facts = selectFacts(select, input);
     if (facts.loss) return facts;
     const key = facts.closure().minimalKey(available, facts.row) ?? [];
@@ -103,6 +108,26 @@ export class Derivation {
     const problem = `The select list leaves out the key column ${missing.join(', ')}, or changes it with a function or cast`;
     facts.omission = missing.length > 0 ? finding('SELECT', problem, select.position) : undefined;
     return facts;
+  }
+
+  /** After `(id, ts) IN (SELECT id, MAX(ts) … GROUP BY id)`, a key of the subquery settles the rest of the tuple. */
+  private addMembership(facts: Facts, condition: Expression): void {
+    const [tuple, candidates, third] = callTo(condition, 'In')?.args ?? [];
+    if (!this.trustsEquality || tuple?.kind !== 'struct' || candidates?.kind !== 'subquery' || third) return;
+    const { query } = candidates;
+    if (
+      query.discover ||
+      query.columns.length !== tuple.fields.length ||
+      inputsOfSubquery(query)?.length !== 0
+    )
+      return;
+    const members = tuple.fields.map(({ value }) => facts.value(value));
+    for (const key of this.summaryOf(query).keys) {
+      facts.add(
+        key.flatMap((column) => members[query.columns.indexOf(column)] ?? []),
+        members,
+      );
+    }
   }
 
   private addTable(facts: Facts, { keys, label, whyKeyless, position }: Table): void {
@@ -116,7 +141,7 @@ export class Derivation {
 
   private addValues(facts: Facts, { rows, columns, position }: Values): void {
     if (rows.length === 1) this.addKey(facts, []);
-    const distinct = columns.filter((_, index) => areDisjoint(rows.map((row) => literalSet(row[index]))));
+    const distinct = columns.filter((_, index) => areDistinct(rows.map((row) => row[index])));
     for (const column of distinct) this.addKey(facts, [column]);
     facts.reason = 'distinct literals in VALUES';
     if (distinct.length === 0 && rows.length > 1)

@@ -29,20 +29,21 @@ function candidatesOf({
   qualify,
   columns: selected,
 }: Select): { values: readonly Expression[]; reason: string }[] {
-  // The documentation shows the window written out in QUALIFY, never an alias of it.
+  // The documentation shows the window written out in QUALIFY and alone there, never an alias of it.
   const usesAlias = (test: Expression): boolean =>
     selected.some(({ definition }) => callTo(test, 'Eq')?.args.includes(definition));
   const candidates = qualify
-    .filter((test) => !usesAlias(test))
+    .filter((test) => qualify.length === 1 && !usesAlias(test))
     .flatMap(firstRowPartition)
     .map((values) => ({ values, reason: 'the PARTITION BY columns of QUALIFY ROW_NUMBER() = 1' }));
   if (grouping?.construct === 'GROUP BY')
     candidates.push({ values: grouping.by, reason: 'the GROUP BY columns' });
-  if (from?.kind !== 'table' || grouping) return candidates;
-  for (const { columns, kind } of from.keys.filter((key) => key.documented)) {
+  const table = from?.kind === 'subset' ? from.input : from;
+  if (table?.kind !== 'table' || grouping) return candidates;
+  for (const { columns, kind } of table.keys.filter((key) => key.documented)) {
     candidates.push({
       values: columns.map(reference),
-      reason: `the ${kind} key of ${from.label}, passed through`,
+      reason: `the ${kind} key of ${table.label}, passed through`,
     });
   }
   return candidates;

@@ -1,20 +1,37 @@
 import { VOLATILE, words } from '../functions';
 import {
-  type Call,
   callTo,
   type Column,
   type Expression,
   operandsOf,
-  originOf,
   partsOf,
   reachable,
+  reference,
 } from '../relational';
 import type { Finding } from '../types';
+import {
+  countedPartition,
+  equalityIn,
+  markedTest,
+  nullRejected,
+  pinnedToOne,
+  testedValue,
+  TRUE,
+} from './conditions';
 import { Closure, type Dependency, type Term } from './dependencies';
+import { inputsOfSubquery } from './subqueries';
 import { isComputed, type Terms } from './terms';
 
 /** Over a whole partition, these give each of its rows the same value. */
-const SAME_FOR_PARTITION = words('COUNT COUNTIF COUNT_IF FIRST_VALUE LAST_VALUE MAX MIN SUM');
+const SAME_FOR_PARTITION = words(`
+  AVG BOOLAND_AGG BOOLOR_AGG COUNT COUNTIF COUNT_IF FIRST_VALUE LAST_VALUE LISTAGG LOGICAL_AND LOGICAL_OR MAX
+  MEDIAN MIN NTH_VALUE PERCENTILE_CONT PERCENTILE_DISC SUM`);
+
+/** A column such as `ROW_NUMBER() … = 1 AS is_latest`, and what holds among the rows where it has `value`. */
+interface Flag {
+  readonly value: string;
+  readonly implied: readonly Dependency[];
+}
 
 /** What holds for the rows of a relation. A key is a set of terms that determines `row`. */
 export class Facts {
@@ -25,8 +42,7 @@ export class Facts {
   readonly notNull = new Set<Term>();
   /** Columns that are NULL only where an outer join found no partner, and the row term of that partner. */
   readonly witnesses = new Map<Term, Term>();
-  /** For columns such as `ROW_NUMBER() … = 1 AS is_latest`, what holds among the rows where they are true. */
-  readonly whenTrue = new Map<Term, readonly Dependency[]>();
+  readonly flags = new Map<Term, Flag>();
   /** The clause that last gave the rows a key. */
   reason = '';
   /** The clause to blame if no key reaches the output. */
@@ -70,7 +86,8 @@ export class Facts {
   inherit(input: Facts, guard: readonly Term[] = []): void {
     const guarded = ({ from, to }: Dependency): Dependency => ({ from: [...from, ...guard], to });
     for (const dependency of input.dependencies) this.dependencies.push(guarded(dependency));
-    for (const [flag, dependencies] of input.whenTrue) this.whenTrue.set(flag, dependencies.map(guarded));
+    for (const [term, flag] of input.flags)
+      this.flags.set(term, { ...flag, implied: flag.implied.map(guarded) });
     for (const column of input.columns) this.columns.add(column);
     for (const [column, row] of input.witnesses) this.witnesses.set(column, row);
     this.add([this.row], [input.row]);
@@ -95,6 +112,14 @@ export class Facts {
     if (!this.trustsOperands) return;
     const window = expression.kind === 'call' && SAME_FOR_PARTITION.has(expression.name) && expression.window;
     if (window && window.whole) this.add(termsOf(window.partitionBy), [term]);
+    const ranking = this.trustsEquality && callTo(expression, 'RANK', 'DENSE_RANK')?.window;
+    if (ranking) {
+      const [partition, order] = [termsOf(ranking.partitionBy), termsOf(ranking.orderBy)];
+      this.add([...partition, term], order);
+      this.add([...partition, ...order], [term]);
+    }
+    const inputs = expression.kind === 'subquery' && inputsOfSubquery(expression.query);
+    if (inputs) this.add(termsOf(inputs.map(reference)), [term]);
     if (expression.kind === 'outer') this.add([], [term]);
     if (isComputed(expression)) this.add(termsOf(operandsOf(expression)), [term]);
   }
@@ -116,12 +141,30 @@ export class Facts {
     }
   }
 
-  /** What holds among the rows for which a test of a row number, or a column that stores one, is true. */
-  impliedBy(condition: Expression): readonly Dependency[] {
-    const test = plainTest(condition);
-    if (test.kind === 'column') return this.whenTrue.get(this.terms.of(test)) ?? [];
-    const first = test.kind === 'call' ? firstRowNumberIn(test) : undefined;
-    return first ? [{ from: [], to: [this.value(first)] }] : [];
+  /** What holds among the rows where a test of a row number, or a flag that stores one, has this value. */
+  private impliedBy(test: Expression, value = TRUE): readonly Dependency[] {
+    if (test.kind === 'column') {
+      const flag = this.flags.get(this.terms.of(test));
+      return flag?.value === value ? flag.implied : [];
+    }
+    const marked = markedTest(test);
+    if (marked) return marked.value === value ? this.impliedBy(marked.subject) : [];
+    if (test.kind !== 'call' || value !== TRUE) return [];
+    const one = pinnedToOne(test);
+    if (one) {
+      const alone = countedPartition(one)?.map((part) => this.value(part));
+      return [alone ? { from: alone, to: [this.row] } : { from: [], to: [this.value(one)] }];
+    }
+    const tested = testedValue(test);
+    return tested ? this.impliedBy(tested.subject, tested.value) : [];
+  }
+
+  /** Remembers what a later filter on this column would imply. */
+  noteFlag(column: Column): void {
+    const value =
+      markedTest(column.definition)?.value ?? this.flags.get(this.terms.of(column.definition))?.value;
+    const implied = this.impliedBy(column.definition, value);
+    if (implied.length > 0) this.flags.set(this.terms.ofColumn(column), { value: value ?? TRUE, implied });
   }
 
   equate(a: Term, b: Term): void {
@@ -145,38 +188,4 @@ function isVolatile(expression: Expression): boolean {
     (part) => callTo(part, 'ROW_NUMBER')?.window?.partitionBy ?? operandsOf(part),
   );
   return parts.some((part) => part.kind === 'call' && VOLATILE.has(part.name));
-}
-
-/** The `x` of `x = TRUE`, `x IS TRUE`, `COALESCE(x, FALSE)` or `IFF(x, TRUE, FALSE)`. */
-function plainTest(condition: Expression): Expression {
-  if (condition.kind !== 'call') return condition;
-  const [subject, ...rest] = condition.args;
-  const constants = rest.map((value) =>
-    value.kind === 'literal' && value.type === 'boolean' ? value.text : '?',
-  );
-  const wraps = /^(Eq true|IsTrue |(COALESCE|IFNULL) false|IFF? true,false)$/.test(
-    `${condition.name} ${constants.join()}`,
-  );
-  return subject && wraps ? plainTest(subject) : condition;
-}
-
-/** The two sides of a condition that makes them equal. */
-export function equalityIn(condition: Expression): [Expression, Expression] | undefined {
-  const test = callTo(condition, 'Eq', 'IsNotDistinctFrom', 'EQUAL_NULL', 'In');
-  const [left, right, third] = test?.args ?? [];
-  if (!left || !right || third || (test?.name === 'In' && test.detail !== 'List')) return undefined;
-  return [left, right];
-}
-
-export function nullRejected(condition: Expression): Expression[] {
-  const strict = callTo(condition, 'Eq', 'NotEq', 'Lt', 'LtEq', 'Gt', 'GtEq', 'IsNotNull');
-  return (strict?.args ?? []).filter((operand) => operand.kind === 'column');
-}
-
-/** The row number that a condition such as `rn <= 1` pins to 1. */
-function firstRowNumberIn({ name, args }: Call): Expression | undefined {
-  const [number, bound] = name.startsWith('Gt') ? args.toReversed() : [args[0], args.at(-1)];
-  const limit = { Eq: '1', LtEq: '1', GtEq: '1', Between: '1', Lt: '2', Gt: '2' }[name];
-  const isPinned = bound?.kind === 'literal' && bound.type === 'number' && bound.text === limit;
-  return isPinned && number && callTo(originOf(number), 'ROW_NUMBER') ? number : undefined;
 }

@@ -1,8 +1,9 @@
 import { finding } from '../finding';
 import { call, callTo, columnsIn, type Expression, type Join, partsOf } from '../relational';
 import type { Finding } from '../types';
+import { equalityIn, nullRejected } from './conditions';
 import type { Term } from './dependencies';
-import { equalityIn, type Facts, nullRejected } from './facts';
+import type { Facts } from './facts';
 import { isComputed } from './terms';
 
 export function joinFacts(join: Join, leftFacts: Facts, rightFacts: Facts): Facts {

@@ -1,8 +1,17 @@
-import type { Column, Expression, Literal, Relation } from '../relational';
 import { remember } from '../../rules/remember';
+import { callTo, type Column, type Elements, type Expression, originOf, type Relation } from '../relational';
 
-/** Values that differ here differ in the warehouse: no two spellings of one number, no trailing spaces. */
-function canonical({ type, text }: Literal): string | undefined {
+/** A cast to text of any length, which changes no string. */
+const TO_TEXT = /"Text"|"(Varchar|String)":null/;
+
+/** Literals that differ here differ in the warehouse: no two spellings of one number, no trailing spaces. */
+export function canonical(value: Expression | undefined): string | undefined {
+  const cast = value && callTo(value, 'Cast');
+  const [inner] = cast?.args ?? [];
+  if (cast && TO_TEXT.test(cast.detail) && inner?.kind === 'literal' && inner.type === 'string')
+    return canonical(inner);
+  if (value?.kind !== 'literal') return undefined;
+  const { type, text } = value;
   if (type === 'number') return `number ${Number(text)}`;
   return type === 'string' || type === 'boolean' ? `${type} ${text.trim().toLowerCase()}` : undefined;
 }
@@ -16,9 +25,32 @@ export function areDisjoint(sets: readonly (ReadonlySet<string> | undefined)[]):
   );
 }
 
-export function literalSet(value: Expression | undefined): ReadonlySet<string> | undefined {
-  const text = value?.kind === 'literal' ? canonical(value) : undefined;
+function literalSet(value: Expression | undefined): ReadonlySet<string> | undefined {
+  const text = canonical(value);
   return text === undefined ? undefined : new Set([text]);
+}
+
+/** Whether these are all literals, and no two are equal. */
+export function areDistinct(values: readonly (Expression | undefined)[]): boolean {
+  return areDisjoint(values.map(literalSet));
+}
+
+/** The columns of an UNNEST over a written-out array that hold a different literal in each row. */
+export function distinctElements({
+  construct,
+  inputs: [array],
+  columns: [element, ...others],
+}: Elements): Column[] {
+  const items = (construct === 'UNNEST' && array && callTo(originOf(array), 'Array')?.args) || [];
+  if (element && areDistinct(items)) return [element];
+  const rows = items.map((item) => (item.kind === 'struct' ? item.fields : []));
+  return others.filter(({ definition }) => {
+    // The first struct names the fields, and the others follow it by position.
+    const index = rows[0]?.findIndex(
+      ({ name }) => definition.kind === 'field' && name?.toLowerCase() === definition.name,
+    );
+    return index !== undefined && areDistinct(rows.map((row) => row[index]?.value));
+  });
 }
 
 /** Finds the few literals that a column can hold, such as the label of a branch of UNION ALL. */

@@ -1,14 +1,21 @@
 import { callTo, type Derived, type Expression, reference, type StructField } from '../relational';
+import { canonical } from './literals';
 
-/** The fields of `ARRAY_AGG(row …)[OFFSET(0)]`, BigQuery's way to keep one row of each group. */
+/** The fields of `ARRAY_AGG(row …)[OFFSET(0)]` or `ANY_VALUE(row)`, BigQuery's ways to keep one row of each group. */
 export function pickedRow(value: Expression): readonly StructField[] | undefined {
   const subscript = callTo(value, 'Subscript');
   const [array, index] = [subscript?.args[0], subscript?.controls[0]];
-  // SAFE_OFFSET, and an aggregate with HAVING MAX, can give NULL in place of a row.
-  if (!array || !index || (index.kind !== 'literal' && !callTo(index, 'OFFSET', 'ORDINAL'))) return undefined;
-  const rows = callTo(array, 'ARRAY_AGG');
+  const rows = array && index && hitsElement(index) ? callTo(array, 'ARRAY_AGG') : callTo(value, 'ANY_VALUE');
+  // An aggregate with HAVING MAX, which has a detail, can give NULL in place of a row.
   const row = rows && !rows.window && rows.detail === '' ? rows.args[0] : undefined;
   return row?.kind === 'struct' ? row.fields : undefined;
+}
+
+/** Past the end, a safe subscript gives NULL and any other fails. A group always has a first row. */
+function hitsElement(index: Expression): boolean {
+  if (index.kind !== 'call') return index.kind === 'literal';
+  const first = { SAFE_OFFSET: 'number 0', SAFE_ORDINAL: 'number 1' }[index.name];
+  return first ? canonical(index.args[0]) === first : ['OFFSET', 'ORDINAL'].includes(index.name);
 }
 
 /** For a field of a picked row, the value that was put into it. */

@@ -2,6 +2,7 @@ import { finding } from '../finding';
 import { isAggregate } from '../functions';
 import {
   callTo,
+  columnsIn,
   type Expression,
   type Grouping,
   operandsOf,
@@ -27,8 +28,7 @@ export function selectFacts(select: Select, input: Facts): Facts {
   for (const column of select.columns) {
     const term = facts.terms.ofColumn(column);
     facts.equate(term, facts.value(column.definition));
-    const implied = facts.impliedBy(column.definition);
-    if (implied.length > 0) facts.whenTrue.set(term, implied);
+    facts.noteFlag(column);
     if (facts.isNotNull(column.definition)) facts.notNull.add(term);
   }
   if (select.distinct && !select.discover) {
@@ -41,16 +41,8 @@ export function selectFacts(select: Select, input: Facts): Facts {
 
 function grouped(select: Select, grouping: Grouping, input: Facts): Facts {
   const { construct, by, position } = grouping;
-  if (construct !== 'GROUP BY' && construct !== 'implicit') {
-    const facts = input.blank();
-    facts.trustsOperands = false;
-    facts.loss = finding(
-      construct,
-      `${construct} adds subtotal rows, whose NULLs can repeat a group`,
-      position,
-    );
-    return facts;
-  }
+  if (construct !== 'GROUP BY' && construct !== 'implicit')
+    return subtotalled(select, grouping, input.blank());
   const { terms } = input;
   const groups = new Map(by.map((value) => [terms.spelling(value), input.value(value)]));
   const loose = [];
@@ -66,6 +58,30 @@ function grouped(select: Select, grouping: Grouping, input: Facts): Facts {
   input.reason = by.length > 0 ? 'the GROUP BY columns' : 'an aggregate over all rows';
   input.loss = finding('GROUP BY', 'An expression of GROUP BY is not among the output columns', position);
   return input;
+}
+
+/** Only GROUPING() tells the NULL of a subtotal from that of a group. */
+function subtotalled(select: Select, { construct, by, position }: Grouping, facts: Facts): Facts {
+  facts.trustsOperands = false;
+  facts.reason = `the columns of ${construct} with their GROUPING()`;
+  facts.loss = finding(
+    construct,
+    `${construct} adds subtotal rows, whose NULLs can repeat a group`,
+    position,
+  );
+  // A column that is listed twice can give a set of groups twice, and so can any GROUPING SETS.
+  const read = by.map((value) => columnsIn(value));
+  const areApart = read.every((own) => own.length > 0) && new Set(read.flat()).size === read.flat().length;
+  if (construct === 'GROUPING SETS' || !areApart) return facts;
+
+  const isSubtotal = new Map(by.map((value) => [facts.value(value), facts.terms.fresh()]));
+  for (const part of partsOf(...select.columns.map((column) => column.definition), ...select.having)) {
+    const args = callTo(part, 'GROUPING', 'GROUPING_ID')?.args ?? [];
+    const shown = args.flatMap((arg) => isSubtotal.get(facts.value(arg)) ?? []);
+    if (shown.length > 0) facts.add([facts.value(part)], shown);
+  }
+  facts.add([...isSubtotal].flat(), [facts.row]);
+  return facts;
 }
 
 function qualify(select: Select, facts: Facts): void {

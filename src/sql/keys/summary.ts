@@ -6,8 +6,8 @@ import type { Facts } from './facts';
 /** What a query's readers can know of it. It is small and made once, however often a CTE is read. */
 export interface Summary {
   readonly keys: readonly (readonly Column[])[];
-  /** For flags, the keys of the rows where they are true. */
-  readonly keysWhenTrue: ReadonlyMap<Column, readonly (readonly Column[])[]>;
+  /** For each flag, the keys of the rows where it has `value`. */
+  readonly flags: ReadonlyMap<Column, { readonly value: string; readonly keys: Summary['keys'] }>;
   readonly constants: readonly Column[];
   /** For columns that are no key, the other columns that each determines. */
   readonly determined: ReadonlyMap<Column, readonly Column[]>;
@@ -36,14 +36,18 @@ export function summarise(facts: Facts, columns: readonly Column[]): Summary {
   }
   const keysBy = (known: Closure): Column[][] =>
     known.minimalKeys([...byTerm.keys()], facts.row).map(columnsOf);
-  const keysWhenTrue = new Map<Column, Column[][]>();
+  const flags = new Map<Column, { value: string; keys: Column[][] }>();
   for (const [term, column] of byTerm) {
-    const implied = keysWhenTrue.size < MAX_FLAGS && facts.whenTrue.get(term);
-    if (implied) keysWhenTrue.set(column, keysBy(new Closure([...facts.dependencies, ...implied])));
+    const flag = flags.size < MAX_FLAGS && facts.flags.get(term);
+    if (!flag) continue;
+    flags.set(column, {
+      value: flag.value,
+      keys: keysBy(new Closure([...facts.dependencies, ...flag.implied])),
+    });
   }
   return {
     keys: keysBy(closure),
-    keysWhenTrue,
+    flags,
     constants: columnsOf(constants.keys()),
     determined,
     notNull: columnsOf(facts.notNull),
@@ -64,10 +68,10 @@ export function applySummary(
     if (from.every((column) => renamed.has(column))) facts.add(termsOf(from), to);
   };
   for (const key of summary.keys) state(key, [facts.row]);
-  for (const [flag, keys] of summary.keysWhenTrue) {
+  for (const [flag, { value, keys }] of summary.flags) {
     const kept = keys.filter((key) => key.every((column) => renamed.has(column)));
     const implied = kept.map((key) => ({ from: termsOf(key), to: [facts.row] }));
-    for (const term of termsOf([flag])) facts.whenTrue.set(term, implied);
+    for (const term of termsOf([flag])) facts.flags.set(term, { value, implied });
   }
   for (const [column, others] of summary.determined) state([column], termsOf(others));
   state([], termsOf(summary.constants));

@@ -1,6 +1,6 @@
+import { remember } from '../../rules/remember';
 import { isPure, isUnknown } from '../functions';
 import { type Column, type Expression, operandsOf } from '../relational';
-import { remember } from '../../rules/remember';
 import type { Term } from './dependencies';
 
 /** Numbers values, so that two expressions share a term only if they are sure to be equal in every row. */

@@ -81,7 +81,9 @@ export function resolveFunction(syntax: Node, names: Names, resolve: Resolve): E
   return call(name, args, {
     controls: [...controls.map((control) => resolve(control, names)), ...ordering],
     detail: isPlain ? '' : textOf([duplicates, parts.map((part) => part.name), list(struct.name).length]),
-    window: struct.over ? resolveWindow(struct.over, names, resolve) : undefined,
+    window: struct.over
+      ? resolveWindow(struct.over, names, resolve, seesWholeByDefault(name, struct, names))
+      : undefined,
     position,
   });
 }
@@ -105,7 +107,19 @@ function resolveStar(syntax: unknown, { context, scope }: Names): Expression {
   return rowOf([source], source.relation.columns);
 }
 
-function resolveWindow(over: unknown, names: Names, resolve: Resolve): Window {
+/** Whether, with ORDER BY and no frame, the function gives what it would over its whole partition. */
+function seesWholeByDefault(
+  name: string,
+  { args, null_treatment: nulls }: Node,
+  { context }: Names,
+): boolean {
+  // Snowflake departs from the standard here.
+  if (context.dialect === 'snowflake') return ['FIRST_VALUE', 'LAST_VALUE', 'NTH_VALUE'].includes(name);
+  const mayIgnoreNulls = !isAbsent(nulls) || !isAbsent(node(node(args).List).clauses);
+  return name === 'FIRST_VALUE' && !mayIgnoreNulls;
+}
+
+function resolveWindow(over: unknown, names: Names, resolve: Resolve, wholeByDefault: boolean): Window {
   const specs: Node[] = [];
   for (let next = over; next;) {
     const [tag, content] = variant(next);
@@ -130,6 +144,6 @@ function resolveWindow(over: unknown, names: Names, resolve: Resolve): Window {
     sliding: bounds.some((bound) => Boolean(variant(bound)[1])),
     whole: bounds.some(Boolean)
       ? ['Preceding', 'Following'].every((side) => bounds.some((bound) => node(bound)[side] === null))
-      : specs.every((spec) => isAbsent(spec.order_by)),
+      : wholeByDefault || specs.every((spec) => isAbsent(spec.order_by)),
   };
 }

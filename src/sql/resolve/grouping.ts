@@ -38,7 +38,7 @@ export function resolveGrouping(syntax: unknown, selected: SelectList, names: Na
   let construct: Grouping['construct'] = 'GROUP BY';
   const resolveItem = (item: unknown): Expression[] => {
     const [tag, inner] = variant(item);
-    construct = GROUPING_SETS.get(tag) ?? construct;
+    if (construct !== 'GROUPING SETS') construct = GROUPING_SETS.get(tag) ?? construct;
     if (GROUPING_SETS.has(tag) || tag === 'Tuple') return list(inner).flat().flatMap(resolveItem);
     if (tag === 'Nested') return resolveItem(inner);
     const ordinal = tag === 'Value' ? list(node(node(inner).value).Number)[0] : undefined;

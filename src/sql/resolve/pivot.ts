@@ -15,26 +15,26 @@ import type { Context } from './context';
 import { implicitName, resolveExpression } from './expression';
 import { discoverInto, type Source } from './scope';
 
-/** A PIVOT over a fixed list, as a GROUP BY of the columns that it does not read. */
+/** A PIVOT, as a GROUP BY of the columns that it does not read. */
 export function pivoted(pivot: Node, source: Source, context: Context): Select | undefined {
   const labels = list(node(pivot.value_source).List);
   const resolve = resolverOver(source, context);
   const aggregates = list(pivot.aggregate_functions).map((item) => resolve(node(item).expr));
   const read = [...aggregates, ...list(pivot.value_column).map(resolve)];
-  if (labels.length === 0 || partsOf(...read).some((part) => part.kind === 'field' || part.kind === 'struct'))
-    return undefined;
+  if (partsOf(...read).some((part) => part.kind === 'field' || part.kind === 'struct')) return undefined;
 
   const columns = unread(source, read, context);
   const by = columns.map((column) => column.definition);
   // The warehouses name the new columns by intricate rules, so they are known only from a column list.
   const cell = (): Expression => call('MAX', [{ kind: 'either', options: aggregates }]);
-  const isListed = list(node(pivot.alias).columns).length > 0;
+  const isListed = labels.length > 0 && list(node(pivot.alias).columns).length > 0;
   if (isListed)
     columns.push(...labels.flatMap(() => aggregates.map(() => context.budget.column(undefined, cell()))));
   const position = positionOf(pivot.aggregate_functions);
   return {
     ...selectFrom(source.relation, columns),
     grouping: { construct: 'GROUP BY', by, position },
+    dynamicPivot: labels.length === 0,
     discover: isListed ? undefined : discoverInto(columns, cell),
     position,
   };

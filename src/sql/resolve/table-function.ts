@@ -1,3 +1,4 @@
+import { words } from '../functions';
 import {
   callTo,
   type Column,
@@ -18,7 +19,10 @@ import type { Names } from './lookup';
 import { discoverInto, type Source } from './scope';
 
 const FLATTEN_PARAMETERS = ['INPUT', 'PATH', 'OUTER', 'RECURSIVE', 'MODE'];
-const ARRAY_FUNCTIONS = ['Array', 'ARRAY_AGG', 'ARRAY_CONSTRUCT', 'SPLIT', 'STRTOK_TO_ARRAY', 'TO_ARRAY'];
+const ARRAY_FUNCTIONS = words(`
+  Array ARRAY_AGG ARRAY_APPEND ARRAY_CAT ARRAY_COMPACT ARRAY_CONSTRUCT ARRAY_CONSTRUCT_COMPACT ARRAY_DISTINCT
+  ARRAY_GENERATE_RANGE ARRAY_SLICE ARRAY_SORT ARRAY_UNIQUE_AGG AS_ARRAY OBJECT_KEYS REGEXP_EXTRACT_ALL
+  REGEXP_SUBSTR_ALL SPLIT STRTOK_TO_ARRAY TO_ARRAY`);
 
 export function unnest(
   array: Expression,
@@ -34,7 +38,12 @@ export function unnest(
   const offset = offsetName ? [budget.column(offsetName, { kind: 'opaque', inputs: [], hidden: false })] : [];
   const columns = [...new Set([value, ...fields, ...offset])];
   const discover = fieldNames ? undefined : discoverInto(columns, field);
-  const isSeries = callTo(array, 'GENERATE_ARRAY', 'GENERATE_DATE_ARRAY', 'GENERATE_TIMESTAMP_ARRAY');
+  const isSeries = callTo(
+    originOf(array),
+    'GENERATE_ARRAY',
+    'GENERATE_DATE_ARRAY',
+    'GENERATE_TIMESTAMP_ARRAY',
+  );
   const keys = [...(isSeries ? [[value]] : []), ...(offsetName ? [offset] : [])];
   return {
     path: alias ? [alias] : [],
