@@ -62,6 +62,8 @@ interface Rows {
   readonly columns: Column[];
   /** Present when there are more columns than we know. Gives the column that a name would mean. */
   readonly discover?: (name: Name) => Column | undefined;
+  /** With `discover`: what the columns that no one has named yet can be made from, as far as is known. */
+  readonly unlisted?: Expression;
   /** BigQuery's SELECT AS STRUCT: a subquery's value is the whole row. */
   readonly asStruct?: boolean;
   readonly position?: Position;
@@ -178,6 +180,16 @@ export function reference(column: Column): Expression {
 
 export function call(name: string, args: readonly Expression[], rest: Partial<Call> = {}): Call {
   return { kind: 'call', name, args, controls: [], detail: '', ...rest };
+}
+
+/** A value made from these in a way that we cannot see, and perhaps from others too. */
+export function madeFrom(inputs: readonly (Expression | undefined)[]): Expression {
+  return { kind: 'opaque', inputs: inputs.filter((input) => input !== undefined), hidden: true };
+}
+
+/** A value made from any column of these relations, listed or not. */
+export function anyColumnOf(...relations: readonly Relation[]): Expression {
+  return madeFrom(relations.flatMap(({ columns, unlisted }) => [...columns.map(reference), unlisted]));
 }
 
 /** The call, if the expression is one with one of these names. */

@@ -75,6 +75,17 @@ test.each([
     'id<id v<email+home.zip',
   ],
   ['SELECT x.email e FROM ods.m AS x FOR SYSTEM_TIME AS OF CURRENT_TIMESTAMP()', 'e<email'],
+  [
+    'SELECT x FROM (SELECT id x FROM ods.m UNION ALL SELECT * FROM (SELECT id, email FROM ods.m) PIVOT (MAX(email) FOR id IN (1)))',
+    'x<email+id x?',
+  ],
+  [
+    'SELECT TO_JSON_STRING(t) x FROM (SELECT * FROM (SELECT id, email FROM ods.m) PIVOT (MAX(email) FOR id IN (1))) t',
+    'x<email x?',
+  ],
+  ['SELECT x FROM (SELECT d.udf(email).* FROM ods.m UNION ALL SELECT NULL)', 'x<email x?'],
+  ['SELECT ARRAY(SELECT AS VALUE d.udf(number) FROM UNNEST(phones)) x FROM ods.m', 'x<phones.number x?'],
+  ['CREATE TEMP FUNCTION f(a STRING) AS (LOWER(a)); SELECT f(email) x FROM ods.m;', 'x<email'],
   ['SELECT who FROM ods.v', 'who<email'],
   ['SELECT LOWER(email), id, email id FROM ods.m', 'f0_<email id<id id_1<email'],
   [
@@ -113,6 +124,8 @@ test('says that it cannot read SQL without quoting it', () => {
     cause: 'syntax',
     position: { line: 1, column: 12 },
   });
+  const lookUp = 'CREATE TEMP FUNCTION f() AS ((SELECT MAX(email) FROM ods.m)); SELECT f() x';
+  expect(edges(lookUp)).toMatchObject({ readable: false, cause: 'unsupported' });
   expect(edges('DROP TABLE d.x')).toMatchObject({ readable: false, cause: 'unsupported' });
 });
 

@@ -4,7 +4,7 @@ import { type Field, leavesOf, parseTableId, tableId, type TableRef } from '../.
 import { analyzeQuery, type QueryAnalysis, type QueryInput, referencedTables } from '../../sql';
 import { traceLineage } from '../../sql/lineage';
 import { canBeKey } from '../../sql/merge/comparison';
-import { soleStatement } from '../../sql/statement-text';
+import { soleStatement } from '../../sql/syntax/code';
 import type { IncrementalTableProps } from '../incremental-table-props';
 import { StandIns } from '../support/stand-ins';
 import { ValidationError } from '../support/validation';
@@ -116,10 +116,10 @@ export class TableQuery {
   flows(): Flow[] | undefined {
     const project = this.standIns.hide(this.props.project);
     const fieldsById = new Map(
-      [...this.sources].map(([name, fields]) => [
-        name.split('.').length > 2 ? name : `${project}.${name}`,
-        fields,
-      ]),
+      [...this.sources].flatMap(([name, fields]) => {
+        const ref = parseTableId(name, project);
+        return ref ? [[tableId(ref), fields] as const] : [];
+      }),
     );
     const tables = new Map([...fieldsById].map(([id, fields]) => [id, { schema: { fields } }]));
     const lineage = traceLineage({ sql: this.input.sql, project, tables, target: this.schema });

@@ -1,5 +1,5 @@
 import { analyzeQuery, type QueryAnalysis, type TableDefinition } from '../../sql';
-import { quotedParts } from '../../sql/statement-text';
+import { quotedParts } from '../../sql/syntax/code';
 import { hasMaskedColumn, quoteName, type TableKey, type TablePlan } from './model';
 
 /**

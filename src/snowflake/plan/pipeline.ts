@@ -52,9 +52,9 @@ export function planPipeline(tables: readonly TableNode[]): ReadonlyMap<TableNod
   return plans;
 }
 
-/** Missing parts are those of the dynamic table itself, and `database..name` is in PUBLIC. */
+/** Missing parts are those of the dynamic table itself. */
 function completed(path: readonly string[], reader: TableNode): string[] {
-  return [...reader.path.slice(0, Math.max(0, 3 - path.length)), ...path].map((part) => part || 'PUBLIC');
+  return [...reader.path.slice(0, Math.max(0, 3 - path.length)), ...path];
 }
 
 function tablesReadBy({ definition }: TableNode): TableReference[] {

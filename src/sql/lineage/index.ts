@@ -2,6 +2,7 @@ import { canonicalType, type Field, tableId, type TableRef, type TableResource }
 import { unlessUnreadable, type UnreadableCause, type UnreadableSql } from '../finding';
 import { namedTables } from '../syntax/named-tables';
 import { readStatement } from '../syntax/read';
+import { variant } from '../syntax/tree';
 import type { Position } from '../types';
 import {
   type ColumnSource,
@@ -50,12 +51,17 @@ function unreadable({ reason, finding }: UnreadableSql): Unreadable {
   return { readable: false, cause: reason, position: finding.position };
 }
 
+/** BigQuery runs CREATE TEMP FUNCTION in the job of the query after it. Unless it reads a table, it is like any function. */
+function isPlainFunction(statement: unknown): boolean {
+  return variant(statement)[0] === 'CreateFunction' && namedTables('bigquery', statement).length === 0;
+}
+
 /** The tables to fetch for `traceLineage`. For each that is a view, ask again with its query and its project. */
 export function tablesRead(
   statement: Statement,
 ): { readonly readable: true; readonly tables: TableRef[] } | Unreadable {
   return unlessUnreadable<ReturnType<typeof tablesRead>>(() => {
-    const paths = namedTables('bigquery', readStatement('bigquery', statement.sql));
+    const paths = namedTables('bigquery', readStatement('bigquery', statement.sql, isPlainFunction));
     const refs = paths.flatMap((path) => completeName(path, statement) ?? []);
     return { readable: true, tables: [...new Map(refs.map((ref) => [tableId(ref), ref])).values()] };
   }, unreadable);
@@ -66,7 +72,7 @@ export function traceLineage(input: LineageInput): Lineage | Unreadable {
   return unlessUnreadable<Lineage | Unreadable>(() => {
     const { target } = input;
     const warehouse = new Warehouse(input.tables);
-    const statement = readStatement('bigquery', input.sql);
+    const statement = readStatement('bigquery', input.sql, isPlainFunction);
     const writes = writesOf(
       statement,
       warehouse.context(input),

@@ -1,5 +1,5 @@
 import { isPure, words } from '../functions';
-import type { Call, Column, Expression } from '../relational';
+import { anyColumnOf, type Call, type Column, type Expression } from '../relational';
 import { fieldCounter, fieldOf, HIDDEN, merge, NOTHING, originsOf, type Value } from './value';
 
 /** Counts, tests, ranks and sizes: their results hold none of their arguments' values. */
@@ -86,10 +86,9 @@ export class Tracer {
       }
       case 'subquery': {
         const { columns, asStruct, discover } = expression.query;
+        if (discover) return this.valueOf(anyColumnOf(expression.query));
         const fields = columns.map((column) => ({ name: column.name?.text, value: this.ofColumn(column) }));
-        const row: Value = { shape: 'struct', fields };
-        if (discover) return { shape: 'unknown', origins: originsOf(row).add(HIDDEN) };
-        return asStruct ? row : (fields[0]?.value ?? NOTHING);
+        return asStruct ? { shape: 'struct', fields } : (fields[0]?.value ?? NOTHING);
       }
       case 'call':
         return this.ofCall(expression);

@@ -1,7 +1,7 @@
+import { remember } from '../../rules/remember';
 import { canonicalType, type Field, tableId, type TableRef, type TableResource } from '../../rules/table';
 import { unlessUnreadable, UnreadableSql } from '../finding';
-import type { Column, Expression, Relation } from '../relational';
-import { remember } from '../../rules/remember';
+import { type Column, type Expression, madeFrom, type Relation } from '../relational';
 import { ColumnBudget, type Context } from '../resolve/context';
 import { derived, opaque } from '../resolve/derived';
 import { resolveQuery, rootContext } from '../resolve/query';
@@ -54,7 +54,7 @@ export class Warehouse {
     const catalog = {
       table: (path: readonly Name[]) => this.relation(path, defaults),
       fieldsOf: (expression: Expression) => this.fieldsOf(expression),
-      freeName: { kind: 'opaque', inputs: [], hidden: true } as const,
+      freeName: madeFrom([]),
     };
     return rootContext('bigquery', catalog, this.budget);
   }

@@ -1,4 +1,6 @@
 import {
+  anyColumnOf,
+  madeFrom,
   type Column,
   type Derived,
   type Expression,
@@ -28,7 +30,14 @@ export function derived(
     const column = columnOf(query, name);
     return column && reference(column);
   });
-  return { kind: 'derived', query, columns, discover: query.discover && discover, lateral: false };
+  return {
+    kind: 'derived',
+    query,
+    columns,
+    discover: query.discover && discover,
+    unlisted: query.unlisted,
+    lateral: false,
+  };
 }
 
 /** Rows of unknown shape, any column of which may come from any column of the inputs. */
@@ -39,7 +48,7 @@ export function opaque(
   args: readonly Expression[] = [],
 ): Opaque {
   const columns: Column[] = [];
-  const read = [...args, ...inputs.flatMap((input) => input.columns.map(reference))];
-  const discover = discoverInto(columns, () => ({ kind: 'opaque', inputs: read, hidden: true }));
-  return { kind: 'opaque', construct, inputs, columns, discover, position };
+  const unlisted = madeFrom([...args, anyColumnOf(...inputs)]);
+  const discover = discoverInto(columns, () => unlisted);
+  return { kind: 'opaque', construct, inputs, columns, discover, unlisted, position };
 }

@@ -108,7 +108,7 @@ function withAlias(relation: Relation, path: readonly Name[], alias: unknown, co
 
 function sampled(input: Relation, { sample }: Node): Relation {
   if (!sample) return input;
-  const { columns, discover } = input;
+  const { columns, discover, unlisted } = input;
   return {
     kind: 'subset',
     construct: 'SAMPLE',
@@ -116,6 +116,7 @@ function sampled(input: Relation, { sample }: Node): Relation {
     atMostOne: false,
     columns,
     discover,
+    unlisted,
     position: positionOf(sample),
   };
 }

@@ -1,5 +1,5 @@
 import { isAggregate, isWindowed } from '../functions';
-import { type Column, type Expression, type Grouping, partsOf } from '../relational';
+import { type Column, type Expression, type Grouping, madeFrom, partsOf } from '../relational';
 import { isAbsent, list, node, positionOf, unsupported, variant } from '../syntax/tree';
 import type { Position } from '../types';
 import { resolveExpression } from './expression';
@@ -27,7 +27,7 @@ export function resolveGrouping(syntax: unknown, selected: SelectList, names: Na
   const values = selected.columns.map((column) => column.definition);
 
   if (form === 'All') {
-    const unseen: Expression[] = selected.open ? [{ kind: 'opaque', inputs: [], hidden: true }] : [];
+    const unseen = selected.open ? [madeFrom([])] : [];
     return { construct: 'GROUP BY', by: [...values.filter(isPerRow), ...unseen], inferred: true, position };
   }
   if (isAbsent(items))

@@ -1,5 +1,5 @@
 import { CLOCK, SESSION } from '../functions';
-import { call, type Column, type Expression, reference } from '../relational';
+import { anyColumnOf, call, type Column, type Expression, reference } from '../relational';
 import { dotted, type Name } from '../syntax/names';
 import type { Position } from '../types';
 import type { Context } from './context';
@@ -152,7 +152,7 @@ export function fieldPath(base: Expression, fields: readonly Name[]): Expression
 /** A whole row as one value. */
 export function rowOf(sources: readonly Source[], columns: readonly Column[]): Expression {
   if (sources.some((source) => source.relation.discover)) {
-    return { kind: 'opaque', inputs: columns.map(reference), hidden: true };
+    return anyColumnOf(...sources.map(({ relation }) => relation));
   }
   return {
     kind: 'struct',

@@ -35,7 +35,7 @@ export function pivoted(pivot: Node, source: Source, context: Context): Select |
     ...selectFrom(source.relation, columns),
     grouping: { construct: 'GROUP BY', by, position },
     dynamicPivot: labels.length === 0,
-    discover: isListed ? undefined : discoverInto(columns, cell),
+    ...(!isListed && { discover: discoverInto(columns, cell), unlisted: cell() }),
     position,
   };
 }

@@ -1,4 +1,5 @@
 import {
+  anyColumnOf,
   type Column,
   type Expression,
   NULL,
@@ -64,8 +65,18 @@ function isAtMostOne(count: unknown): boolean {
 }
 
 function limited(input: Relation, atMostOne: boolean, position: Position | undefined): Relation {
-  const { columns, discover, asStruct } = input;
-  return { kind: 'subset', construct: 'LIMIT', input, atMostOne, columns, discover, asStruct, position };
+  const { columns, discover, unlisted, asStruct } = input;
+  return {
+    kind: 'subset',
+    construct: 'LIMIT',
+    input,
+    atMostOne,
+    columns,
+    discover,
+    unlisted,
+    asStruct,
+    position,
+  };
 }
 
 /** A CTE is resolved once, and only if something reads it. */
@@ -84,7 +95,7 @@ function withCte(withClause: Node, cte: Node, context: Context): Context {
     const anchor = resolveBody(union.left, inner);
     let previous: Opaque | undefined;
     const self = (): Relation => {
-      const { columns, discover } = derived(anchor, inner, renamed);
+      const { columns, discover, unlisted } = derived(anchor, inner, renamed);
       const position = positionOf(cte.alias);
       return (previous ??= {
         kind: 'opaque',
@@ -92,6 +103,7 @@ function withCte(withClause: Node, cte: Node, context: Context): Context {
         inputs: [],
         columns,
         discover,
+        unlisted,
         position,
       });
     };
@@ -107,7 +119,13 @@ function withCte(withClause: Node, cte: Node, context: Context): Context {
     });
     if (!previous) return result;
     // What holds for one round of the recursion does not hold across rounds.
-    return { ...previous, inputs: [result], columns: result.columns, discover: result.discover };
+    return {
+      ...previous,
+      inputs: [result],
+      columns: result.columns,
+      discover: result.discover,
+      unlisted: result.unlisted,
+    };
   };
 
   let resolved: Relation | undefined;
@@ -159,13 +177,8 @@ function combine(syntax: Node, left: Relation, right: Relation, { budget }: Cont
   const shape = { kind: 'set', operator, all: quantifier.startsWith('All'), left, right, position } as const;
   if (left.discover || right.discover) {
     const columns: Column[] = [];
-    const inputs = [...left.columns, ...right.columns].map(reference);
-    return {
-      ...shape,
-      pairs: [],
-      columns,
-      discover: discoverInto(columns, () => ({ kind: 'opaque', inputs, hidden: true })),
-    };
+    const unlisted = anyColumnOf(left, right);
+    return { ...shape, pairs: [], columns, discover: discoverInto(columns, () => unlisted), unlisted };
   }
   const pairs = quantifier.endsWith('ByName')
     ? pairByName(left, right, position)

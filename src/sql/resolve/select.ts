@@ -1,5 +1,5 @@
-import { type Column, type Expression, type Relation, type Select } from '../relational';
-import { identifier, type Name, nameFrom } from '../syntax/names';
+import { type Column, type Expression, madeFrom, type Relation, type Select } from '../relational';
+import { identifier, type Name } from '../syntax/names';
 import {
   isAbsent,
   list,
@@ -15,10 +15,10 @@ import { opaque } from './derived';
 import { implicitName, resolveCondition, resolveExpression } from './expression';
 import { type From, resolveFrom } from './from';
 import { resolveGrouping } from './grouping';
-import { fieldPath, type Names } from './lookup';
+import type { Names } from './lookup';
 import { applyOuterMarks } from './outer-marks';
 import { anyOf, discoverInto } from './scope';
-import { expandStar, type Star } from './star';
+import { expandStar, expandStruct, type Star } from './star';
 
 const CLAUSES = [
   ...['projection', 'from', 'selection', 'connect_by', 'group_by', 'having', 'named_window', 'qualify'],
@@ -58,8 +58,9 @@ export function resolveSelect(syntax: unknown, context: Context): Select {
   const having = resolveCondition(select.having, seeing('unsure'));
   const qualify = resolveCondition(select.qualify, seeing(isSnowflake ? 'column' : 'alias'));
 
-  const fields = mode.endsWith('AsValue') ? valueFields(selected, context) : undefined;
-  const { columns, discover } = outputOf(fields ? [fields] : items);
+  // SELECT AS VALUE of a struct gives a table of its fields.
+  const [value] = mode.endsWith('AsValue') ? selected : [];
+  const fields = value && expandStruct(value.definition, context);
   return {
     kind: 'select',
     from: input,
@@ -69,8 +70,7 @@ export function resolveSelect(syntax: unknown, context: Context): Select {
     qualify,
     distinct: quantifier === 'Distinct' || mode.startsWith('Distinct'),
     asStruct: mode.endsWith('AsStruct') || fields !== undefined,
-    columns,
-    discover,
+    ...outputOf(fields ? [fields] : items),
     position,
   };
 }
@@ -108,16 +108,7 @@ function ownName(syntax: unknown, value: Expression, { context }: Names): Name |
   return value.kind === 'column' ? value.column.name : undefined;
 }
 
-/** SELECT AS VALUE of a struct gives a table of its fields. */
-function valueFields([column]: readonly Column[], { catalog, dialect, budget }: Context): Star | undefined {
-  if (!column) return undefined;
-  const define = (name: Name): Expression => fieldPath(column.definition, [name]);
-  const names = catalog.fieldsOf(column.definition)?.map((text) => nameFrom(dialect, text));
-  if (!names) return { columns: [], rest: { define, seen: () => [] } };
-  return names.length > 0 ? { columns: names.map((name) => budget.column(name, define(name))) } : undefined;
-}
-
-function outputOf(items: readonly Star[]): Pick<Select, 'columns' | 'discover'> {
+function outputOf(items: readonly Star[]): Pick<Select, 'columns' | 'discover' | 'unlisted'> {
   const columns = items.flatMap((item) => item.columns);
   const rests = items.flatMap((item) => item.rest ?? []);
   if (rests.length === 0) return { columns };
@@ -125,5 +116,5 @@ function outputOf(items: readonly Star[]): Pick<Select, 'columns' | 'discover'> 
   for (const name of rests.flatMap((rest) => rest.seen())) {
     if (!columns.some((column) => column.name?.key === name.key)) discover(name);
   }
-  return { columns, discover };
+  return { columns, discover, unlisted: madeFrom(rests.map((rest) => rest.source)) };
 }

@@ -1,6 +1,7 @@
-import { type Column, type Expression, reference } from '../relational';
+import { type Column, type Expression, madeFrom, reference } from '../relational';
 import { identifier, type Name, nameFrom, objectName } from '../syntax/names';
 import { list, type Node, node, positionOf, understood, variant } from '../syntax/tree';
+import type { Context } from './context';
 import { resolveExpression } from './expression';
 import { fieldPath, lookUp, type Names } from './lookup';
 import { badName, columnSpelled, openSources, type Source, sourceNamed, undeclaredColumn } from './scope';
@@ -12,6 +13,8 @@ export interface Star {
     readonly define: (name: Name) => Expression | undefined;
     /** The names that other clauses have shown to be among them. */
     readonly seen: () => Name[];
+    /** What they can be made from. */
+    readonly source: Expression;
   };
 }
 
@@ -99,7 +102,8 @@ function starOver(open: readonly Source[], known: readonly Column[]): Star {
   if (open.length === 0) return { columns };
   const seen = (): Name[] =>
     open.flatMap(({ relation }) => relation.columns.flatMap((column) => column.name ?? []));
-  return { columns, rest: { define: (name) => undeclaredColumn(open, name), seen } };
+  const source = madeFrom(open.map(({ relation }) => relation.unlisted));
+  return { columns, rest: { define: (name) => undeclaredColumn(open, name), seen, source } };
 }
 
 function qualifiedStar(qualifier: unknown, names: Names): Star {
@@ -113,8 +117,20 @@ function qualifiedStar(qualifier: unknown, names: Names): Star {
     return starOver(source.relation.discover ? [source] : [], source.relation.columns);
 
   const struct = path.length > 0 ? lookUp(path, names, position) : resolveExpression(content, names);
-  const fields = context.catalog.fieldsOf(struct)?.map((text) => nameFrom(context.dialect, text));
-  const define = (name: Name): Expression => fieldPath(struct, [name]);
-  if (!fields?.length) return { columns: [], rest: { define, seen: () => [] } };
-  return { columns: fields.map((name) => ({ name, definition: define(name) })) };
+  return expandStruct(struct, context) ?? unknownFields(struct);
+}
+
+/** A column for each field of a struct. Undefined for a value that is known to be none. */
+export function expandStruct(struct: Expression, { catalog, dialect, budget }: Context): Star | undefined {
+  const names = catalog.fieldsOf(struct)?.map((text) => nameFrom(dialect, text));
+  if (!names) return unknownFields(struct);
+  const columns = names.map((name) => budget.column(name, fieldPath(struct, [name])));
+  return columns.length > 0 ? { columns } : undefined;
+}
+
+function unknownFields(struct: Expression): Star {
+  return {
+    columns: [],
+    rest: { define: (name) => fieldPath(struct, [name]), seen: () => [], source: struct },
+  };
 }

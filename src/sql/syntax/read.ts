@@ -3,9 +3,14 @@ import { parseSql } from '../parser';
 import type { Dialect } from '../types';
 import { SqlLimitError, SqlSyntaxError } from './errors';
 
-/** Parses exactly one statement. */
-export function readStatement(dialect: Dialect, text: string): unknown {
+/** Parses exactly one statement. `isPreamble` names others that may come before it. */
+export function readStatement(
+  dialect: Dialect,
+  text: string,
+  isPreamble?: (statement: unknown) => boolean,
+): unknown {
   const statements = parse(dialect, text.replace(/^\uFEFF/, ''));
+  while (statements.length > 1 && isPreamble?.(statements[0])) statements.shift();
   if (statements.length === 1) return statements[0];
   throw new UnreadableSql('unsupported', 'statement', `Expected one statement, found ${statements.length}`);
 }

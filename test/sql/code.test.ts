@@ -1,4 +1,4 @@
-import { quotedParts, soleStatement } from '../../src/sql/statement-text';
+import { quotedParts, soleStatement } from '../../src/sql/syntax/code';
 
 test.each([
   ['bigquery', '-- why\nSELECT 1 ; # done;\n', 'SELECT 1'],
