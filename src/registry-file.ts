@@ -15,14 +15,32 @@ export interface ReadRegistryOptions {
 const REQUIRED = ['dataset', 'table', 'column', 'class'];
 const OPTIONAL = ['project', 'reason'];
 const MAX_MEBIBYTES = 32;
+const NOT_IN_NAMES = /[!"$(),/;@[\\\]^`{}~]/;
 
 function quoted(text: string): string {
   return JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}…` : text);
 }
 
+/** A name that no table or column has would match nothing, and leave its column open without a word. */
+function checkName(line: number, name: string): void {
+  const [character] = NOT_IN_NAMES.exec(name) ?? [];
+  if (character) {
+    const fix = 'give one name in a row, without quotes or brackets';
+    throw new LineError(
+      line,
+      `${quoted(name)} cannot match, as no name in BigQuery holds ${quoted(character)}; ${fix}`,
+    );
+  }
+  // An input method left in full-width mode. Beside other scripts, such letters may be meant.
+  const narrow = name.normalize('NFKC');
+  if (/[\uff01-\uff5e]/.test(name) && /^[ -~]+$/.test(narrow))
+    throw new LineError(line, `${quoted(name)} is in full-width letters; write ${quoted(narrow)}`);
+}
+
 function keyOf({ line, cell }: Row): string {
   const empty = REQUIRED.find((heading) => !cell(heading));
   if (empty) throw new LineError(line, `the ${empty} cell is empty; fill it in, or start a note with #`);
+  for (const heading of ['table', 'column']) checkName(line, cell(heading));
   const project = cell('project') && `${cell('project')}:`;
   const key = `${project}${cell('dataset')}.${cell('table')}.${cell('column')}`.normalize('NFC');
   // A dot in the wrong cell would still give a valid key, but for another table.

@@ -74,7 +74,9 @@ export function readRows(text: string, required: readonly string[], optional: re
       throw new LineError(line, UNCLOSED);
     const cell = (heading: string): string => cells[headings.indexOf(heading)]?.trim() ?? '';
     const isHeader = required.every((heading) => toHeading(cell(heading)) === heading);
-    if (!isHeader && required.some(cell)) rows.push({ line, cell });
+    // A spreadsheet quotes a note that holds the delimiter.
+    const isNote = cells[0]?.startsWith('#');
+    if (!isHeader && !isNote && required.some(cell)) rows.push({ line, cell });
     line = index + 2 + read;
     return null;
   };

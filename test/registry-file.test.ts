@@ -23,6 +23,7 @@ test.each([
   ['with semicolons and a sep line', `sep=;\n${CLEAN.replaceAll(',', ';')}`],
   ['under a title', `"Personal data, 2025",,,,\n,,,,\n${CLEAN}`],
   ['with blank rows, notes and the header again', `${CLEAN}\n,,,,\n# checked, "twice\n${HEADER}`],
+  ['with a note that Excel has quoted', `${CLEAN}"# checked in March, twice",,,,\n`],
   ['with padding', CLEAN.replaceAll(',', ' ,\u00a0')],
   ['with every cell quoted', CLEAN.replace(/[^,\n]+/g, '"$&"')],
   ['with a row twice', `${CLEAN}ODS,Stores,Phone,exempt,again\n`],
@@ -37,6 +38,10 @@ test.each([
 test('a project cell, globs and nested columns go into the key', () => {
   const rows = 'project,dataset,table,column,class\nacme,ods_*,*,buyer.memo,Person name\n,ods,a,b,email';
   expect(read(rows)).toEqual({ 'acme:ods_*.*.buyer.memo': 'person_name', 'ods.a.b': 'email' });
+});
+
+test('a name may hold spaces, dashes and full-width letters among others', () => {
+  expect(read(`${HEADER}ods,shop-2 old,顧客ＩＤ,email,`)).toEqual({ 'ods.shop-2 old.顧客ＩＤ': 'email' });
 });
 
 test('a custom class is accepted once it is declared', () => {
@@ -54,6 +59,9 @@ test.each([
   [`${HEADER}ods,a,b,exempt, `, /line 2: the class exempt needs a reason/],
   [`${HEADER}ods,,b,email,`, /line 2: the table cell is empty/],
   [`${HEADER}ods,x.a,b,email,`, /line 2: .* does not name a column/],
+  [`${HEADER}ods,a,"email, phone",email,`, /line 2: .* no name in BigQuery holds ","/],
+  [`${HEADER}ods,\`a\`,b,email,`, /line 2: .* no name in BigQuery holds "`"/],
+  [`${HEADER}ods,ｕｓｅｒｓ,b,email,`, /line 2: .* full-width letters; write "users"/],
   [`${HEADER}ods,a,\ufffd,email,`, /line 2: .* damaged character/],
   [`${HEADER}ods,a,b,email,\nods,a,c,email,"open\nods,a,d,email,`, /line 3: a quoted cell is not closed/],
   [`${HEADER}ods,a,b,email,"open\nods,a,c,email,"closed"\n`, /line 2: a quoted cell is not closed/],
