@@ -54,8 +54,3 @@ export function printTable(header: readonly string[], rows: readonly (readonly s
     cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell) + 2);
   process.stdout.write(lines.map((cells) => `${cells.map(pad).join('').trimEnd()}\n`).join(''));
 }
-
-/** The `Examples:` section of a command's help. */
-export function examples(...lines: readonly string[]): string {
-  return `\nExamples:\n${lines.map((line) => `  $ guardrails ${line}`).join('\n')}`;
-}

@@ -1,32 +1,27 @@
-import { type Command, Option } from 'commander';
 import { messageOf } from '../clients/api-error';
+import { BigQueryTables } from '../clients/bigquery-tables';
 import { jsonMessage } from '../clients/pubsub';
 import type { RepairRequest } from '../rules/repair/request';
 import { isExcluded } from '../rules/repair/settings';
 import { repairObject, TableRepair } from '../rules/repair/table-repair';
 import { shellWord } from '../rules/quoting';
-import { tableId } from '../rules/table';
-import {
-  deploymentCommand,
-  type DeploymentOptions,
-  openDeployment,
-  operatorOf,
-  tableArgument,
-} from './deployment/command';
+import { tableId, type TableRef } from '../rules/table';
+import { operatorOf } from './credentials';
 import type { Deployment } from './deployment/deployment';
+import { type DeploymentOptions, openDeployment } from './deployment/open';
 import { needing } from './deployment/permission';
 import { Refusal } from './exit';
-import { examples, printResult, warn } from './output';
+import { tableArgument } from './input';
+import { printResult, warn } from './output';
 
 type Action = RepairRequest['action'];
 type RepairOptions = DeploymentOptions & Readonly<Partial<Record<Action, boolean>>>;
 
-const ACTIONS: Readonly<Record<Action, string>> = {
-  now: 'backfill at once, outside the window too',
-  retry: 'backfill in the next window',
-  cancel: 'stop a repair, or dismiss one that failed or needs a person',
-};
-const NAMES = Object.keys(ACTIONS) as Action[];
+/** Only a warning, since a backfill also brings back a table that was deleted. Who may not look gets none. */
+async function warnIfMissing({ api, manifest }: Deployment, table: TableRef): Promise<void> {
+  const found = await new BigQueryTables(api, manifest.project).get(table).catch(() => 'unknown');
+  if (!found) warn(`${tableId(table)} does not exist; the request is refused unless a stream writes to it`);
+}
 
 async function checkRequest(deployment: Deployment, { table, action }: RepairRequest): Promise<void> {
   const [settings, current, paused] = await Promise.all([
@@ -45,6 +40,7 @@ async function checkRequest(deployment: Deployment, { table, action }: RepairReq
       "repairs are in report mode, which starts no backfill; deploy with backfill.mode 'repair'",
     );
   }
+  if (!current) await warnIfMissing(deployment, table);
   if (paused) warn('writes are paused, so the request waits for `guardrails resume`');
 }
 
@@ -61,17 +57,16 @@ async function startRun(deployment: Deployment): Promise<boolean> {
   }
 }
 
-async function repair(name: string, options: RepairOptions): Promise<void> {
-  const action = NAMES.find((each) => options[each]);
-  if (!action) throw new Error('say what to do: --now, --retry or --cancel');
+export async function run(name: string, options: RepairOptions): Promise<void> {
+  const action: Action = options.now ? 'now' : options.retry ? 'retry' : 'cancel';
   const deployment = await openDeployment(options);
-  const table = tableArgument(name, deployment);
+  const table = tableArgument(name, deployment.manifest.project);
   const request: RepairRequest = {
     version: 1,
     task: 'repair',
     action,
     table,
-    by: await operatorOf(deployment),
+    by: await operatorOf(deployment.api),
   };
   await checkRequest(deployment, request);
   await deployment.publish(deployment.path('batch').topic, [jsonMessage(request)]);
@@ -81,26 +76,4 @@ async function repair(name: string, options: RepairOptions): Promise<void> {
     { table: tableId(table), action, runStarted },
     `Sent the request. \`guardrails explain ${shellWord(tableId(table))}\` shows what came of it.`,
   );
-}
-
-export function register(program: Command): void {
-  const command = deploymentCommand(program, 'repair')
-    .summary("start, retry or cancel a table's repair")
-    .description(
-      'Ask the batch function to backfill a Datastream table, or to stop. A backfill reads the whole table at the source.',
-    )
-    .argument('<table>', '[project.]dataset.table in BigQuery')
-    .addHelpText(
-      'after',
-      examples(
-        'repair ods_shop.orders --retry',
-        'repair ods_shop.orders --now',
-        'repair ods_shop.orders --cancel',
-      ),
-    )
-    .action(repair);
-  for (const action of NAMES)
-    command.addOption(
-      new Option(`--${action}`, ACTIONS[action]).conflicts(NAMES.filter((other) => other !== action)),
-    );
 }

@@ -53,7 +53,7 @@ it('keeps a name as text in its filters and on the terminal', async () => {
     'mart.x" OR "\u001b[2J\\',
   );
   expect(stdout).toMatch(
-    /^acme-dw.mart.x" OR "\ufffd\[2J\\: .* It does not exist.\n\nLatest events .*: none\n\nLatest decisions .*: none\n$/,
+    /^acme-dw.mart.x" OR "\ufffd\[2J\\: it does not exist.\n\nLatest events .*: none\n\nLatest decisions .*: none\n$/,
   );
   expect({ stderr, code }).toEqual({ stderr: '', code: 1 });
 });

@@ -9,6 +9,17 @@ test('the help lists the commands, examples and exit codes', async () => {
   expect(code).toBe(0);
 });
 
+test.each([
+  ['--help', ['commander']],
+  ['scan -', ['commander', 'iconv-lite', 'safer-buffer', 'valibot']],
+])('guardrails %s loads no library that it does not need', async (line, libraries) => {
+  const { stderr } = await runCli(line.split(' '), { input: '[]', env: { NODE_DEBUG: 'module' } });
+  const loaded = [...stderr.matchAll(/ load ".*node_modules\/([^/]+)\/.*" for module/g)].map(
+    ([, name]) => name,
+  );
+  expect([...new Set(loaded)].sort()).toEqual(libraries);
+});
+
 test('--version prints the version of the package', async () => {
   expect(await runCli(['--version'])).toMatchObject({ stdout: `${version}\n`, code: 0 });
 });
@@ -16,6 +27,8 @@ test('--version prints the version of the package', async () => {
 test.each([
   [['scna'], /unknown command 'scna'/],
   [['scan', '--jsno'], /unknown option '--jsno'/],
+  [['scan', '.', '--deployment', 'prod'], /--stack; give that too/],
+  [['scan', '--stack', 'src'], /^error: src\/cdk.tf.json: no such file/],
   [['scan'], /^error: give a file.*\n$/],
 ])('bad usage %j exits with 2 and says why', async (args, message) => {
   expect(await runCli(args)).toEqual({ stdout: '', stderr: expect.stringMatching(message), code: 2 });

@@ -12,6 +12,15 @@ it('stops writes within a minute, shows in status, and sweeps on resume', async 
   await sandbox.settle();
 
   expect(await operator.run('pause', '--reason', 'exports fail')).toMatchObject({ stderr: '', code: 0 });
+  expect((await operator.run('pause', '--json')).lines).toEqual([
+    {
+      paused: true,
+      changed: false,
+      since: expect.any(String),
+      actor: expect.any(String),
+      reason: 'exports fail',
+    },
+  ]);
   await advanceBy(sandbox, MINUTE);
   await warehouse.create('mart.during', strings('email'));
   expect(await operator.troubles()).toEqual({
@@ -28,7 +37,7 @@ it('stops writes within a minute, shows in status, and sweeps on resume', async 
   expect(await warehouse.tags('mart.during')).toEqual({});
 
   expect((await operator.run('resume', '--json')).lines).toEqual([
-    { paused: false, changed: true, sweep: 'requested' },
+    { paused: false, changed: true, sweepRequested: true },
   ]);
   await sandbox.settle();
   expect(await warehouse.tags('mart.during')).toEqual({ email: 'email' });

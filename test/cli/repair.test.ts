@@ -1,21 +1,23 @@
+import { BigQueryTables } from '../../src/clients/bigquery-tables';
 import { textOf } from '../../src/clients/pubsub';
 import { Refusal } from '../../src/cli/exit';
-import { register } from '../../src/cli/repair';
-import { runInProcess } from '../support/in-process';
+import { run } from '../../src/cli/repair';
 import { repairIn, SETTINGS, SUBJECT } from '../support/repairs';
 
 let deployment;
-jest.mock('../../src/cli/deployment/command', () => ({
-  ...jest.requireActual('../../src/cli/deployment/command'),
-  openDeployment: async () => deployment,
-  operatorOf: async () => 'ada',
-}));
+jest.mock('../../src/cli/deployment/open', () => ({ openDeployment: async () => deployment }));
+jest.mock('../../src/cli/credentials', () => ({ operatorOf: async () => 'ada' }));
+jest.mock('../../src/clients/bigquery-tables');
 
 const FAILED = repairIn({ state: 'failed' });
 
 afterEach(() => jest.restoreAllMocks());
 
-async function repair(flags: string[], { settings = {}, current = undefined, tick = 'tick' } = {}) {
+async function repair(
+  action: string,
+  { settings = {}, current = undefined, tick = 'tick', table = {} } = {},
+) {
+  jest.mocked(BigQueryTables.prototype.get).mockResolvedValue(table);
   const outcome = { requests: [], runs: [], output: '', error: undefined };
   deployment = {
     manifest: { project: 'acme-dw' },
@@ -29,14 +31,12 @@ async function repair(flags: string[], { settings = {}, current = undefined, tic
   };
   for (const stream of [process.stdout, process.stderr])
     jest.spyOn(stream, 'write').mockImplementation((text) => Boolean((outcome.output += text)));
-  await runInProcess(register, ['repair', 'ods_shop.orders', ...flags]).catch(
-    (error) => (outcome.error = error),
-  );
+  await run('ods_shop.orders', { [action]: true }).catch((error) => (outcome.error = error));
   return outcome;
 }
 
 it.each(['now', 'retry', 'cancel'])('--%s publishes one request and starts a run', async (action) => {
-  expect(await repair([`--${action}`], { current: FAILED })).toEqual({
+  expect(await repair(action, { current: FAILED })).toEqual({
     requests: [{ version: 1, task: 'repair', action, table: SUBJECT.table, by: 'ada' }],
     runs: ['tick'],
     output: expect.stringMatching(/^Sent the request/),
@@ -45,30 +45,31 @@ it.each(['now', 'retry', 'cancel'])('--%s publishes one request and starts a run
 
 it('cancels even where it would start nothing', async () => {
   const settings = { mode: 'report', exclude: ['ods_shop.orders'] };
-  expect((await repair(['--cancel'], { current: FAILED, settings })).requests).toHaveLength(1);
+  expect((await repair('cancel', { current: FAILED, settings })).requests).toHaveLength(1);
 });
 
 it('says that the request waits when there is no schedule to start a run', async () => {
-  expect(await repair(['--retry'], { tick: null })).toMatchObject({
+  expect(await repair('retry', { tick: null })).toMatchObject({
     requests: [{ action: 'retry' }],
     output: expect.stringContaining('warning: the request waits for the next run'),
   });
 });
 
 it.each([
-  ['--cancel', 'has no repair to cancel', {}],
-  ['--retry', 'is excluded from repairs', { exclude: ['ods_shop.orders'] }],
-  ['--now', 'in report mode', { mode: 'report' }],
-])('refuses %s with "%s", and sends nothing', async (flag, message, settings) => {
-  const { error, requests } = await repair([flag], { settings });
+  ['cancel', 'has no repair to cancel', {}],
+  ['retry', 'is excluded from repairs', { exclude: ['ods_shop.orders'] }],
+  ['now', 'in report mode', { mode: 'report' }],
+])('refuses --%s with "%s", and sends nothing', async (action, message, settings) => {
+  const { error, requests } = await repair(action, { settings });
   expect(error).toBeInstanceOf(Refusal);
   expect(error.message).toContain(message);
   expect(requests).toEqual([]);
 });
 
-it.each([[[]], [['--now', '--cancel']]])('wants exactly one action, not %j', async (flags) => {
-  expect(await repair(flags)).toMatchObject({
-    error: { message: expect.stringContaining('--cancel') },
-    requests: [],
+it('warns of a table that does not exist, and still asks, since a backfill may bring it back', async () => {
+  expect(await repair('now', { table: null })).toMatchObject({
+    requests: [{ action: 'now' }],
+    output: expect.stringContaining('warning: acme-dw.ods_shop.orders does not exist'),
   });
+  expect((await repair('now')).output).toMatch(/^Sent the request/);
 });

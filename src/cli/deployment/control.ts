@@ -3,14 +3,16 @@ import { Control, CONTROL_OBJECT } from '../../rules/control';
 import { warn } from '../output';
 import type { Deployment } from './deployment';
 
+type Pause = NonNullable<Control['paused']>;
+
 /**
  * Pauses or resumes, unless that is the state already, and returns the pause that stood before.
  * A corrupt switch is replaced: it stops both functions, and these commands are the way to mend it.
  */
 export async function setPause(
   deployment: Deployment,
-  paused: Control['paused'],
-): Promise<{ readonly changed: boolean; readonly before: Control['paused'] }> {
+  paused: Pause | undefined,
+): Promise<{ readonly changed: boolean; readonly before: Pause | undefined }> {
   const { state } = deployment;
   const write = async (generation: string): Promise<void> => {
     const control: Control = { version: 1, paused };
@@ -30,6 +32,11 @@ export async function setPause(
   }
 }
 
-export function describePause({ since, by = 'someone', why }: NonNullable<Control['paused']>): string {
+/** In the words of the decision records. */
+export function pauseFacts({ since, by, why }: Pause): object {
+  return { since, actor: by, reason: why };
+}
+
+export function describePause({ since, by = 'someone', why }: Pause): string {
   return `${by} paused all writes at ${since}${why ? ` (${why})` : ''}`;
 }

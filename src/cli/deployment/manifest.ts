@@ -1,9 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
+import { basename } from 'node:path';
 import * as v from 'valibot';
 import { messageOf } from '../../clients/api-error';
 import { DeploymentManifest, MANIFEST_KIND } from '../../rules/deployment';
 import { checkDocument, parseDocument } from '../../rules/document';
-import { readStandardInput, readTextFile } from '../../text-file';
+import { readInput } from '../input';
 
 export interface ManifestOptions {
   readonly outputs?: string;
@@ -12,35 +13,41 @@ export interface ManifestOptions {
 
 interface Candidate {
   readonly document: { readonly version?: unknown; readonly name?: unknown; readonly project?: unknown };
-  /** The outermost key above it, which in a file from cdktf is the stack. */
+  /** The outermost key of a file from `cdktf output`, or what a local state is named after. */
   readonly stack: string | undefined;
 }
 
 const DEFAULT_FILE = 'outputs.json';
 /** Where cdktf's default backend keeps a stack's state. */
-const LOCAL_STATE = /^terraform\..+\.tfstate$/;
+const LOCAL_STATE = /^terraform\.(.+)\.tfstate$/;
 const MAX_MEBIBYTES = 256;
 /** cdktf nests an output as deep as its construct. The limit is only there to end a runaway file. */
 const MAX_DEPTH = 50;
 
 const HOW_TO_PRODUCE = `run \`cdktf output STACK --outputs-file ${DEFAULT_FILE}\`, or pipe \`terraform output -json\` to --outputs -`;
 
-function candidatesIn(value: unknown, keys: readonly string[] = []): Candidate[] {
-  if (typeof value !== 'object' || value === null || keys.length > MAX_DEPTH) return [];
-  if ('kind' in value && value.kind === MANIFEST_KIND) return [{ document: value as object, stack: keys[0] }];
-  return Object.entries(value).flatMap(([key, inner]) => candidatesIn(inner, [...keys, key]));
+function manifestsIn(value: unknown, depth = 0): Candidate['document'][] {
+  if (typeof value !== 'object' || value === null || depth > MAX_DEPTH) return [];
+  if ('kind' in value && value.kind === MANIFEST_KIND) return [value as object];
+  return Object.values(value).flatMap((inner) => manifestsIn(inner, depth + 1));
 }
 
-async function readCandidates(file: string): Promise<Candidate[]> {
-  try {
-    const text = file === '-' ? await readStandardInput(MAX_MEBIBYTES) : readTextFile(file, MAX_MEBIBYTES);
-    const json = parseDocument(v.looseObject({}), text, 'it');
-    // A state also holds the outputs of other stacks that it refers to.
-    return candidatesIn('terraform_version' in json ? json.outputs : json);
-  } catch (error) {
-    const name = file === '-' ? 'standard input' : file;
-    throw new Error(`${name}: ${messageOf(error)}; ${HOW_TO_PRODUCE}`, { cause: error });
+function candidatesIn(text: string, file: string): Candidate[] {
+  const json = parseDocument(v.looseObject({}), text, 'it');
+  if ('terraform_version' in json) {
+    const stack = LOCAL_STATE.exec(basename(file))?.[1];
+    // Only its own outputs: a state also holds those of other stacks that it refers to.
+    return manifestsIn(json.outputs).map((document) => ({ document, stack }));
   }
+  return Object.entries(json).flatMap(([stack, outputs]) =>
+    manifestsIn(outputs).map((document) => ({ document, stack })),
+  );
+}
+
+function readCandidates(file: string): Promise<Candidate[]> {
+  return readInput(file, MAX_MEBIBYTES, (text) => candidatesIn(text, file)).catch((error: unknown) => {
+    throw new Error(`${messageOf(error)}; ${HOW_TO_PRODUCE}`, { cause: error });
+  });
 }
 
 function defaultFiles(): string[] {

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { BigQueryTables } from '../../clients/bigquery-tables';
 import { findInherited } from '../../clients/inherited-tags';
 import { LineageStore } from '../../clients/lineage-store';
@@ -6,9 +7,13 @@ import { tableMemories, type TableObjects } from '../../clients/table-objects';
 import { knownTags, recall, type TableMemory } from '../../rules/memory';
 import { isWatched } from '../../rules/scope';
 import type { MaskingSettings, StreamSettings } from '../../rules/settings';
-import type { TableRef, TableResource } from '../../rules/table';
+import { tableId, type TableRef, type TableResource } from '../../rules/table';
 import { type ColumnPlan, TagPlanner } from '../../rules/tag-plan';
+import { reportError } from '../exit';
+import { type LiveTable, liveTables } from '../live-tables';
 import type { Deployment } from './deployment';
+
+const TABLES_AT_ONCE = 16;
 
 /** The warehouse as the stream function sees it. */
 export class Warehouse {
@@ -34,6 +39,38 @@ export class Warehouse {
 
   memoryOf(ref: TableRef): Promise<Stored<TableMemory> | undefined> {
     return this.deployment.onState('get', this.memories.read(ref));
+  }
+
+  /**
+   * Looks at each table that the patterns match, or without any at each watched one, but not at the canary.
+   * A table that fails is reported, and the rest go on.
+   */
+  async survey<T>(
+    {
+      patterns,
+      exclude,
+    }: { readonly patterns: readonly string[] | undefined; readonly exclude: readonly string[] },
+    look: (table: LiveTable, memory: TableMemory | undefined) => Promise<T | undefined>,
+  ): Promise<T[]> {
+    const { project, datasets, alerts } = this.settings;
+    const remembered = new Set((await this.deployment.list('memory/')).map(({ name }) => name));
+    const limit = pLimit(TABLES_AT_ONCE);
+    const lookAt = async (table: LiveTable): Promise<T | undefined> => {
+      const { ref } = table;
+      try {
+        const memory = remembered.has(this.memories.nameOf(ref)) ? await this.memoryOf(ref) : undefined;
+        return await look(table, memory?.value);
+      } catch (error) {
+        return void reportError(error, tableId(ref));
+      }
+    };
+    const scope = { project, datasets: patterns ?? datasets, exclude };
+    const looks: Promise<T | undefined>[] = [];
+    for await (const table of liveTables(this.bigquery, scope, { progress: true, mustMatch: !!patterns })) {
+      const isCanary = table.ref.project === project && table.ref.dataset === alerts?.canaryDataset;
+      if (!isCanary) looks.push(limit(lookAt, table));
+    }
+    return (await Promise.all(looks)).filter((result) => result !== undefined);
   }
 
   /** What the function would do with a table in this state. */

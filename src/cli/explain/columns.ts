@@ -6,7 +6,7 @@ import type { Warehouse } from '../deployment/warehouse';
 import { timeText } from '../output';
 import { LineagePaths, type Step } from './lineage-paths';
 
-export interface ColumnVerdict {
+export interface ExplainedColumn {
   readonly column: string;
   readonly verdict: 'tagged' | 'open' | 'to-tag' | 'to-untag' | 'held' | 'error';
   readonly class: string | undefined;
@@ -19,7 +19,7 @@ export interface ColumnVerdict {
   readonly lineage: readonly (readonly Step[])[];
 }
 
-const VERDICTS: Readonly<Record<ColumnPlan['action'], ColumnVerdict['verdict']>> = {
+const VERDICTS: Readonly<Record<ColumnPlan['action'], ExplainedColumn['verdict']>> = {
   keep: 'tagged',
   none: 'open',
   tag: 'to-tag',
@@ -33,7 +33,7 @@ export async function explainColumns(
   ref: TableRef,
   table: TableResource,
   memory: TableMemory | undefined,
-): Promise<ColumnVerdict[]> {
+): Promise<ExplainedColumn[]> {
   const paths = warehouse.lineage && new LineagePaths(warehouse.lineage);
   const remembered = recall(memory);
   const plan = await warehouse.plan(ref, table, memory);

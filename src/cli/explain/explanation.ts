@@ -8,7 +8,7 @@ import type { Deployment } from '../deployment/deployment';
 import { needing } from '../deployment/permission';
 import { Warehouse } from '../deployment/warehouse';
 import { reportError } from '../exit';
-import { type ColumnVerdict, explainColumns } from './columns';
+import { type ExplainedColumn, explainColumns } from './columns';
 import { recentDecisions, recentEvents, type TableEvent } from './history';
 
 /** A part that could not be read is left out. */
@@ -16,14 +16,17 @@ export interface Explanation {
   readonly table: string;
   readonly kind: 'table' | 'view' | 'missing';
   readonly mode: 'enforce' | 'report' | 'unwatched' | 'no-masking';
-  readonly paused?: Control['paused'];
-  readonly columns?: readonly ColumnVerdict[];
+  readonly pause?: Control['paused'];
+  readonly columns?: readonly ExplainedColumn[];
   readonly events?: readonly TableEvent[];
   readonly decisions?: readonly DecisionRecord[];
-  readonly repair?: Pick<TableRepair, 'since' | 'reason' | 'history'> & {
+  readonly repair?: {
     readonly state: string;
+    readonly since: string;
+    readonly reason: string;
     readonly attempts: number;
     readonly columns: readonly string[];
+    readonly history: readonly { readonly when: string; readonly state: string; readonly reason: string }[];
   };
 }
 
@@ -37,7 +40,7 @@ async function repairOf(deployment: Deployment, ref: TableRef): Promise<Explanat
     reason,
     attempts: job.attempts,
     columns: job.columns.map(({ name }) => name),
-    history,
+    history: history.map((step) => ({ when: step.at, state: step.state, reason: step.reason })),
   };
 }
 
@@ -59,7 +62,7 @@ export async function explainTable(
   const warehouse =
     settings?.masking && new Warehouse(deployment, { ...settings, masking: settings.masking });
   const memory = warehouse && (await part('remembered tags', warehouse.memoryOf(ref)));
-  const [paused, columns, events, decisions, repair] = await Promise.all([
+  const [pause, columns, events, decisions, repair] = await Promise.all([
     part('pause', deployment.pause()),
     warehouse && table && part('columns', explainColumns(warehouse, ref, table, memory?.value)),
     part('events', recentEvents(deployment, ref, since)),
@@ -71,7 +74,7 @@ export async function explainTable(
     table: tableId(ref),
     kind,
     mode: warehouse?.modeOf(ref) ?? 'no-masking',
-    paused,
+    pause,
     columns,
     events,
     decisions,

@@ -5,7 +5,7 @@ import { tableId, type TableRef } from '../../rules/table';
 import type { Deployment } from '../deployment/deployment';
 
 export interface TableEvent {
-  readonly id: string;
+  readonly eventId: string;
   readonly when: string;
   readonly change: string;
   readonly actor: string | undefined;
@@ -52,7 +52,7 @@ export async function recentEvents(
     const { actor, change } = parseAuditEvent(entry, Date.now());
     const isExpected = manifest.stream && actor !== manifest.stream.identity;
     return {
-      id: entry.insertId,
+      eventId: entry.insertId,
       when: entry.timestamp,
       change: change?.kind ?? 'unknown',
       actor,

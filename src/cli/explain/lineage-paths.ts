@@ -1,6 +1,7 @@
 import type { LineageStore } from '../../clients/lineage-store';
 import { foldName } from '../../rules/glob';
 import type { Edge, Source } from '../../rules/lineage';
+import { remember } from '../../rules/remember';
 import { parseTableId } from '../../rules/table';
 
 export interface Step extends Source {
@@ -40,13 +41,10 @@ export class LineagePaths {
   }
 
   private edgesOf(table: string): Promise<ReadonlyMap<string, Edge>> {
-    const read = async (): Promise<ReadonlyMap<string, Edge>> => {
+    return remember(this.edges, table, async () => {
       const ref = parseTableId(table);
       const stored = ref && (await this.store.edges.read(ref));
       return new Map(stored?.value.edges.map((edge) => [foldName(edge.column), edge]));
-    };
-    const edges = this.edges.get(table) ?? read();
-    this.edges.set(table, edges);
-    return edges;
+    });
   }
 }

@@ -4,10 +4,10 @@ import type { Deployment, Route } from '../deployment/deployment';
 import { needing } from '../deployment/permission';
 
 /** `waiting` is what a dry run leaves. `failed-again` came back while this replay was still at work. */
-export type Fate = 'replayed' | 'discarded' | 'waiting' | 'failed-again';
+export type Outcome = 'replayed' | 'discarded' | 'waiting' | 'failed-again';
 
 export interface Letter {
-  readonly fate: Fate;
+  readonly outcome: Outcome;
   readonly cause: string;
   readonly message: ReceivedMessage['message'];
 }
@@ -60,7 +60,7 @@ export async function replayRoute(
 ): Promise<void> {
   const { pubsub } = deployment;
   const mark = randomUUID();
-  const fateOf = (message: Message): Fate => {
+  const outcomeOf = (message: Message): Outcome => {
     if (message.attributes?.[REPLAY_MARK] === mark) return 'failed-again';
     if (dryRun) return 'waiting';
     return discard && causeOf(message).includes(discard) ? 'discarded' : 'replayed';
@@ -70,7 +70,7 @@ export async function replayRoute(
     return { data, attributes: { ...Object.fromEntries(kept), [REPLAY_MARK]: mark } };
   };
   const staysParked = ({ message }: ReceivedMessage): boolean =>
-    ['waiting', 'failed-again'].includes(fateOf(message));
+    ['waiting', 'failed-again'].includes(outcomeOf(message));
 
   const seen = new Set<string>();
   /** The ack id of each message that we hold, by message id. */
@@ -85,10 +85,12 @@ export async function replayRoute(
       for (const { message, ackId } of pulled) held.set(message.messageId, ackId);
       const letters = pulled
         .filter(({ message }) => !seen.has(message.messageId) && seen.add(message.messageId))
-        .map(({ message }) => ({ message, fate: fateOf(message), cause: causeOf(message) }));
+        .map(({ message }) => ({ message, outcome: outcomeOf(message), cause: causeOf(message) }));
       idle = letters.length > 0 ? 0 : idle + 1;
 
-      const replayed = letters.filter(({ fate }) => fate === 'replayed').map(({ message }) => fresh(message));
+      const replayed = letters
+        .filter(({ outcome }) => outcome === 'replayed')
+        .map(({ message }) => fresh(message));
       for (const batch of bySize(replayed)) await deployment.publish(topic, batch);
       letters.forEach(report);
       const done = pulled.filter((received) => !staysParked(received));

@@ -1,8 +1,8 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { parseTableId } from '../../rules/table';
-import { readStandardInput, readTextFile } from '../../text-file';
 import { reportError } from '../exit';
+import { readInput, STANDARD_INPUT } from '../input';
 import type { ScannedTable } from './findings';
 import { type ParsedTable, parseTables } from './schema-text';
 
@@ -33,7 +33,7 @@ function filesUnder(folder: string, visited = new Set<string>()): string[] {
 }
 
 function filesOf(path: string): string[] {
-  if (path === '-' || !isFolder(path)) return [path];
+  if (path === STANDARD_INPUT || !isFolder(path)) return [path];
   const files = filesUnder(path);
   if (files.length === 0) throw new Error('the folder holds no .json file');
   return files;
@@ -43,7 +43,9 @@ function filesOf(path: string): string[] {
 function identify({ ref, resource }: ParsedTable, path: string, project: string): ScannedTable {
   if (ref) return { ref, resource };
   const stem =
-    path === '-' ? 'stdin' : basename(path).replace(/(\.schema)?\.(json|jsonl|ndjson|schema|txt)$/i, '');
+    path === STANDARD_INPUT
+      ? 'stdin'
+      : basename(path).replace(/(\.schema)?\.(json|jsonl|ndjson|schema|txt)$/i, '');
   const label = stem.normalize('NFC').replace(/:(?=[^:]*$)/, '.');
   const named = parseTableId(label, project);
   return named
@@ -71,10 +73,11 @@ export async function* tablesInFiles(
   });
   for (const path of new Map(files.map((file) => [resolve(file), file])).values()) {
     try {
-      const text = path === '-' ? await readStandardInput(MAX_MEBIBYTES) : readTextFile(path, MAX_MEBIBYTES);
-      yield* parseTables(text).map((table) => identify(table, path, project));
+      yield* (await readInput(path, MAX_MEBIBYTES, parseTables)).map((table) =>
+        identify(table, path, project),
+      );
     } catch (error) {
-      reportError(error, path === '-' ? 'standard input' : path);
+      reportError(error);
     }
   }
 }

@@ -1,13 +1,13 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { messageOf } from '../../clients/api-error';
 import { checkDocument, parseDocument } from '../../rules/document';
 import { foldName } from '../../rules/glob';
 import type { Scope } from '../../rules/scope';
 import { StoredRegistry } from '../../rules/settings';
 import type { VerdictRules } from '../../rules/verdicts';
-import { readTextFile } from '../../text-file';
+import { readInput } from '../input';
+import { warn } from '../output';
 
 export interface ScanSettings extends VerdictRules {
   readonly project?: string;
@@ -59,44 +59,47 @@ type Synthesized = v.InferOutput<typeof Synthesized>;
 const Stack = v.object({ locals: v.optional(v.record(v.string(), v.unknown()), {}) });
 const Candidate = v.object({ deployment: v.string(), masking: v.object({}) });
 
-function deploymentIn(path: string, wanted: string | undefined): Synthesized {
-  const file = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, 'cdk.tf.json') : path;
-  const { locals } = parseDocument(Stack, readTextFile(file, MAX_STACK_MEBIBYTES), 'the stack');
+function deploymentIn(text: string, wanted: string | undefined): Synthesized {
+  const { locals } = parseDocument(Stack, text, 'it');
   const deployments = Object.values(locals)
     .filter((local) => v.is(Candidate, local))
     .map((local) => checkDocument(Synthesized, local, 'its settings document'));
   if (deployments.length === 0) throw new Error('it has no guardrails with masking');
-  const [chosen, another] = deployments.filter(({ deployment }) => deployment === (wanted ?? deployment));
+  const [chosen, another] = deployments.filter(
+    ({ project, deployment }) => !wanted || [deployment, `${project}/${deployment}`].includes(wanted),
+  );
   if (chosen && !another) return chosen;
   throw new Error(
     `choose one with --deployment: ${deployments.map(({ deployment }) => deployment).join(', ')}`,
   );
 }
 
-function fromStack(path: string, options: SettingsOptions): ScanSettings {
-  const { masking, datasets, exclude, ...stack } = deploymentIn(path, options.deployment);
+function fromStack(text: string, options: SettingsOptions): ScanSettings {
+  const { masking, datasets, exclude, ...stack } = deploymentIn(text, options.deployment);
   const project = options.project ?? stack.project;
   if (EXPRESSION.test(project))
     throw new Error(`its project is ${project}, known only at deploy; pass --project`);
-  const unknown = [...datasets, ...exclude, ...Object.keys(masking.columns)].find((text) =>
-    EXPRESSION.test(text),
+  const unknown = [...datasets, ...exclude, ...Object.keys(masking.columns)].find((each) =>
+    EXPRESSION.test(each),
   );
   if (!unknown) return { ...masking, project, scope: { project, datasets, exclude } };
-  process.stderr.write(
-    `warning: ${unknown} is known only at deploy, so the scan may differ from the deployment\n`,
-  );
+  warn(`${unknown} is known only at deploy, so the scan may differ from the deployment`);
   const open = datasets.some((pattern) => EXPRESSION.test(pattern));
   return { ...masking, project, scope: open ? undefined : { project, datasets, exclude } };
 }
 
+async function stackSettings(options: SettingsOptions): Promise<ScanSettings> {
+  const { stack, deployment, project } = options;
+  if (!stack && deployment)
+    throw new Error('--deployment chooses among the guardrails of a --stack; give that too');
+  if (!stack) return { project, columns: {}, classes: [], cdcWriters: [] };
+  const file = statSync(stack, { throwIfNoEntry: false })?.isDirectory() ? join(stack, 'cdk.tf.json') : stack;
+  return readInput(file, MAX_STACK_MEBIBYTES, (text) => fromStack(text, options));
+}
+
 /** The stack's settings if there is one, with the rows of the registry file over its own entries. */
 export async function loadSettings(options: SettingsOptions): Promise<ScanSettings> {
-  let settings: ScanSettings = { project: options.project, columns: {}, classes: [], cdcWriters: [] };
-  try {
-    if (options.stack) settings = fromStack(options.stack, options);
-  } catch (error) {
-    throw new Error(`${options.stack}: ${messageOf(error)}`, { cause: error });
-  }
+  const settings = await stackSettings(options);
   if (!options.registry) return settings;
   const { readRegistry } = await import('../../registry-file.js');
   const rows = readRegistry(options.registry, { customClasses: settings.classes.map(({ name }) => name) });

@@ -10,7 +10,7 @@ export interface CheckResult {
   readonly id: string;
   readonly claim: string;
   /** `yes` and `no` answer a question to which either answer is fine. */
-  readonly result: 'held' | 'failed' | 'yes' | 'no';
+  readonly outcome: 'held' | 'failed' | 'yes' | 'no';
   readonly seen: string;
 }
 
@@ -28,18 +28,18 @@ async function runCheck(probe: Probe, { id, claim, tolerated, run }: Check): Pro
   try {
     const { held, seen } = await run(probe);
     const [yes, no] = tolerated ? (['yes', 'no'] as const) : (['held', 'failed'] as const);
-    return { id, claim, result: held ? yes : no, seen };
+    return { id, claim, outcome: held ? yes : no, seen };
   } catch (error) {
     if ((error as Error).name === 'AbortError') throw error;
-    return { id, claim, result: 'failed', seen: messageOf(error) };
+    return { id, claim, outcome: 'failed', seen: messageOf(error) };
   }
 }
 
 /** Ends at a failed canary, after which most checks would only wait out their time. */
 export async function* runChecks(probe: Probe, checks: readonly Check[]): AsyncGenerator<CheckResult> {
   for (const check of checks) {
-    const outcome = await runCheck(probe, check);
-    yield outcome;
-    if (check === CANARY && outcome.result === 'failed') return;
+    const result = await runCheck(probe, check);
+    yield result;
+    if (check === CANARY && result.outcome === 'failed') return;
   }
 }

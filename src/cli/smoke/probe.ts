@@ -11,7 +11,7 @@ const POLL_MS = 30_000;
 /** A new sink or grant can take several minutes to work. */
 const PATIENCE_MINUTES = 15;
 
-export interface Outcome {
+interface Observation {
   readonly held: boolean;
   /** What was seen. */
   readonly seen: string;
@@ -20,9 +20,9 @@ export interface Outcome {
 export interface Check {
   readonly id: string;
   readonly claim: string;
-  /** The guardrails work either way. The id is then that of the sandbox's fact, and the outcome its value. */
+  /** The guardrails work either way. The id is then that of the sandbox's fact, and `held` its value. */
   readonly tolerated?: true;
-  readonly run: (probe: Probe) => Promise<Outcome>;
+  readonly run: (probe: Probe) => Promise<Observation>;
 }
 
 /** A check's way to the deployment and its dataset. */

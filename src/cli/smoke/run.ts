@@ -3,19 +3,15 @@ import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { App } from 'cdktf';
 import { shellWord } from '../../rules/quoting';
-import { openDeployment } from '../deployment/command';
-import { EXIT, exitWith, reportError } from '../exit';
+import { openDeployment } from '../deployment/open';
+import { EXIT, exitWith, Refusal, reportError } from '../exit';
 import { printNote, printResult } from '../output';
 import { checksOf, runChecks } from './checks';
+import { planOf, type SmokeOptions } from './options';
 import type { SmokePlan } from './plan';
 import { Probe } from './probe';
 import { SmokeStack } from './stack';
 import { Terraform } from './terraform';
-
-export interface RunOptions {
-  readonly terraform: string;
-  readonly json?: boolean;
-}
 
 /** From now on an interrupt aborts the signal and not the process, which still has to destroy. */
 function trapInterrupts(): AbortSignal {
@@ -24,23 +20,28 @@ function trapInterrupts(): AbortSignal {
   return interrupted.signal;
 }
 
-async function applyAndCheck(terraform: Terraform, plan: SmokePlan, options: RunOptions): Promise<void> {
-  const signal = trapInterrupts();
+async function applyAndCheck(
+  terraform: Terraform,
+  plan: SmokePlan,
+  options: SmokeOptions,
+  signal: AbortSignal,
+): Promise<void> {
   await terraform.apply();
   signal.throwIfAborted();
   const deployment = await openDeployment({ outputs: await terraform.saveOutputs() });
   const probe = new Probe(plan, deployment, (milliseconds) => sleep(milliseconds, null, { signal }));
-  for await (const outcome of runChecks(probe, checksOf(plan))) {
-    const { id, claim, result, seen } = outcome;
-    printResult(options, outcome, `${result.padEnd(6)}  ${id}: ${claim} (${seen})`);
-    if (result === 'failed') exitWith(EXIT.finding);
+  for await (const result of runChecks(probe, checksOf(plan))) {
+    const { id, claim, outcome, seen } = result;
+    printResult(options, result, `${outcome.padEnd(6)}  ${id}: ${claim} (${seen})`);
+    if (outcome === 'failed') exitWith(EXIT.finding);
     signal.throwIfAborted();
   }
   if (!plan.repair) printNote('no repair was tried; --stream and its options name a table for one');
 }
 
 /** Deploys, checks and destroys. The folder with the state is kept only if something may be left in the project. */
-export async function runSmokeTest(plan: SmokePlan, options: RunOptions): Promise<void> {
+export async function run(options: SmokeOptions): Promise<void> {
+  const plan = planOf(options);
   const outdir = resolve(`guardrails-${plan.name}`);
   const terraform = new Terraform(options.terraform, join(outdir, 'stacks', plan.name));
   const removeFolder = (): void => rmSync(outdir, { recursive: true, force: true });
@@ -56,7 +57,10 @@ export async function runSmokeTest(plan: SmokePlan, options: RunOptions): Promis
 
   const cleanUp = [options.terraform, `-chdir=${terraform.directory}`, 'destroy'].map(shellWord).join(' ');
   printNote(`deploying ${plan.name} to ${plan.project}. If this process is killed, run: ${cleanUp}`);
-  await applyAndCheck(terraform, plan, options).catch((error: unknown) => reportError(error));
+  const signal = trapInterrupts();
+  await applyAndCheck(terraform, plan, options, signal).catch((error: unknown) =>
+    reportError(signal.aborted ? new Refusal(`interrupted, so destroying ${plan.name}`) : error),
+  );
   await terraform
     .destroy()
     .then(removeFolder, (error: unknown) =>

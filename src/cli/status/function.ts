@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { anyOf, filterText } from '../../clients/logging';
 import { Control, CONTROL_OBJECT } from '../../rules/control';
 import type { PathManifest } from '../../rules/deployment';
@@ -7,7 +8,7 @@ import type { PathName } from '../deployment/deployment';
 import { needing } from '../deployment/permission';
 import { counted, timeText } from '../output';
 import { broken, type Finding, healthy } from './findings';
-import { DEPLOY_AGAIN, explainCommand, type Inspection, lastAttemptOf, lastSegment } from './inspection';
+import { DEPLOY_AGAIN, explainCommand, type Inspection, lastAttemptOf } from './inspection';
 import { checkStreamErrors } from './stream-errors';
 
 type Path = PathManifest & { readonly name: PathName };
@@ -31,7 +32,7 @@ async function checkDeployed({ deployment }: Inspection, path: Path): Promise<Fi
 
 /** Cloud Run's request log shows what the function cannot: a caller that was turned away, or its own death. */
 async function checkLastRequest({ deployment: { log }, now }: Inspection, path: Path): Promise<Finding[]> {
-  const service = `resource.labels.service_name=${filterText(lastSegment(path.function))}`;
+  const service = `resource.labels.service_name=${filterText(posix.basename(path.function))}`;
   const [request] = await log.entries(['log_id("run.googleapis.com/requests")', service], now - HOUR_MS, 1);
   const status = request?.httpRequest?.status ?? 0;
   if (!request || status < 400) return [];
@@ -43,7 +44,7 @@ async function checkLastRequest({ deployment: { log }, now }: Inspection, path: 
   if (!CRASHES.includes(status)) return [];
   const own = [
     `jsonPayload.source=${filterText(path.name)}`,
-    '(jsonPayload.outcome="error" OR jsonPayload.outcome="retrying" OR jsonPayload.outcome="skipped")',
+    anyOf('jsonPayload.outcome', ['error', 'retrying', 'skipped']),
   ];
   const [explained] = await log.records(own, Date.parse(request.timestamp) - LONGEST_REQUEST_MS, 1);
   const next = `${FIND_THE_CRASH}, then run \`guardrails replay\``;
@@ -80,7 +81,7 @@ async function checkPause(inspection: Inspection): Promise<Finding[]> {
 async function leftOpen(inspection: Inspection): Promise<Finding[]> {
   const { deployment, now } = inspection;
   if (!deployment.manifest.stream) return [];
-  const outcomes = '(jsonPayload.outcome="held" OR jsonPayload.outcome="would-tag")';
+  const outcomes = anyOf('jsonPayload.outcome', ['held', 'would-tag']);
   const notCanary = 'NOT jsonPayload.table:".guardrails_canary_"';
   const [latest] = await deployment.log.records([outcomes, notCanary], now - DAY_MS, 1);
   if (!latest) return [];

@@ -4,19 +4,21 @@ import type { SchedulerJob } from '../../clients/deployed-resources';
 import { CorruptStateError } from '../../clients/state-store';
 import { CONTROL_OBJECT } from '../../rules/control';
 import { shellWord } from '../../rules/quoting';
+import { remember } from '../../rules/remember';
 import { HOLDS_PREFIX, REPAIR_PREFIX } from '../../rules/repair/run-state';
-import type { Deployment } from '../deployment/deployment';
+import type { Deployment, Route } from '../deployment/deployment';
 import { needing } from '../deployment/permission';
 import { broken, type Finding } from './findings';
 
 export const DEPLOY_AGAIN = 'run `cdktf deploy`, which restores it';
 
-export function explainCommand(table: string): string {
-  return `\`guardrails explain ${shellWord(table)}\``;
+/** What to do about a lost part of a route. The events that went missing meanwhile do not come again. */
+export function restoring({ name }: Route): string {
+  return name === 'stream' ? `${DEPLOY_AGAIN}, then \`guardrails sweep\`` : DEPLOY_AGAIN;
 }
 
-export function lastSegment(name: string): string {
-  return name.slice(name.lastIndexOf('/') + 1);
+export function explainCommand(table: string): string {
+  return `\`guardrails explain ${shellWord(table)}\``;
 }
 
 /** Whether Cloud Scheduler's last attempt was turned away, or reached a function that then failed. */
@@ -91,8 +93,6 @@ export class Inspection {
   }
 
   private once<T>(key: string, fetch: () => Promise<T>): Promise<T> {
-    const result = (this.fetched.get(key) as Promise<T> | undefined) ?? fetch();
-    this.fetched.set(key, result);
-    return result;
+    return remember(this.fetched, key, fetch) as Promise<T>;
   }
 }

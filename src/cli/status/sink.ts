@@ -4,7 +4,7 @@ import type { Route } from '../deployment/deployment';
 import { needing } from '../deployment/permission';
 import { counted, timeText } from '../output';
 import { broken, type Finding, healthy } from './findings';
-import { DEPLOY_AGAIN, type Inspection } from './inspection';
+import { type Inspection, restoring } from './inspection';
 
 const PUBLISHING_ROLES = ['pubsub.publisher', 'pubsub.editor', 'pubsub.admin', 'editor', 'owner'].map(
   (role) => `roles/${role}`,
@@ -15,9 +15,9 @@ async function checkOneSink(
   route: Route,
   name: string,
 ): Promise<Finding[]> {
-  // Cloud Logging does not keep what it could not export. A sweep finds the tables, but not who changed them.
-  const next = route.name === 'stream' ? `${DEPLOY_AGAIN}, then \`guardrails sweep\`` : DEPLOY_AGAIN;
-  const fault = (what: string): Finding[] => [broken('event-never-came', `${name} ${what}`, next)];
+  const fault = (what: string): Finding[] => [
+    broken('event-never-came', `${name} ${what}`, restoring(route)),
+  ];
 
   const sink = await needing('logging.sinks.get', name, resources.sink(name));
   if (!sink) return fault('does not exist');

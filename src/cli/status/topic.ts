@@ -4,7 +4,7 @@ import type { Route } from '../deployment/deployment';
 import { needing } from '../deployment/permission';
 import { counted } from '../output';
 import { broken, type Finding, healthy, type Stage } from './findings';
-import { DEPLOY_AGAIN, type Inspection } from './inspection';
+import { DEPLOY_AGAIN, type Inspection, restoring } from './inspection';
 
 /** How long a message may wait, and the stages that take messages off. The batch function pulls four times an hour. */
 const READERS: Readonly<
@@ -28,8 +28,9 @@ const READERS: Readonly<
 
 async function checkSubscription({ deployment }: Inspection, route: Route): Promise<Finding[]> {
   const { subscription: name, topic } = route;
-  const next = route.name === 'stream' ? `${DEPLOY_AGAIN}, then \`guardrails sweep\`` : DEPLOY_AGAIN;
-  const fault = (what: string): Finding[] => [broken('event-never-came', `${name} ${what}`, next)];
+  const fault = (what: string): Finding[] => [
+    broken('event-never-came', `${name} ${what}`, restoring(route)),
+  ];
   const subscription = await needing(
     'pubsub.subscriptions.get',
     name,

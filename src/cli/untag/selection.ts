@@ -2,6 +2,7 @@ import { foldName, matchesGlob } from '../../rules/glob';
 import { recall, type RememberedTag, type TableMemory } from '../../rules/memory';
 import { leavesOf, type TableResource, tagKey } from '../../rules/table';
 import type { TagCatalog } from '../../rules/tag-catalog';
+import { timeText } from '../output';
 
 export interface Criteria {
   readonly since?: number;
@@ -42,9 +43,7 @@ export function choose(
     if (known && known.since < (since ?? 0)) return [];
     // A steward's tag that we put back is still the steward's.
     if (known?.setByUs && subject.class)
-      return [
-        { ...subject, action, reason: `the guardrails set it at ${new Date(known.since).toISOString()}` },
-      ];
+      return [{ ...subject, action, reason: `the guardrails set it at ${timeText(known.since)}` }];
     const reason = known ? 'someone else set it' : 'who set it is unknown';
     return [
       anyOrigin

@@ -6,6 +6,7 @@ import type { TableMemory } from '../../rules/memory';
 import { leavesOf, tableId, type TableRef, type TableResource, tagKey, withTags } from '../../rules/table';
 import { needing } from '../deployment/permission';
 import type { Warehouse } from '../deployment/warehouse';
+import type { LiveTable } from '../live-tables';
 import { type Choice, choose, type Criteria, forget } from './selection';
 
 /** What `untag` means to do to one table. */
@@ -18,8 +19,8 @@ export interface Untagging {
 
 const ATTEMPTS = 5;
 
-function changing(choices: readonly Choice[]): string[] {
-  return choices.filter(({ action }) => action !== 'keep').map(({ column }) => column);
+export function changes({ choices }: Pick<Untagging, 'choices'>): Choice[] {
+  return choices.filter(({ action }) => action !== 'keep');
 }
 
 /** Only the tags that were chosen: one that somebody has changed since then stays. */
@@ -36,17 +37,19 @@ function withoutChosen(table: TableResource, choices: readonly Choice[]): TableR
   };
 }
 
+/** Undefined if the criteria reach no tag of the table. */
 export async function planUntagging(
   warehouse: Warehouse,
-  ref: TableRef,
-  table: TableResource,
+  { ref, resource: table }: LiveTable,
+  memory: TableMemory | undefined,
   criteria: Criteria,
-): Promise<Untagging> {
-  const memory = (await warehouse.memoryOf(ref))?.value;
+): Promise<Untagging | undefined> {
   const choices = choose(table, memory, warehouse.planner.catalog, criteria);
+  if (choices.length === 0) return undefined;
   const after = warehouse.modeOf(ref) === 'enforce' ? withoutChosen(table, choices) : undefined;
   if (!after) return { ref, choices, comingBack: new Map() };
-  const plan = await warehouse.plan(ref, after, forget(memory, tableId(ref), changing(choices), Date.now()));
+  const changed = changes({ choices }).map(({ column }) => column);
+  const plan = await warehouse.plan(ref, after, forget(memory, tableId(ref), changed, Date.now()));
   const removed = new Set(choices.filter(({ action }) => action === 'remove').map(({ column }) => column));
   const again = plan.filter(({ action, path }) => action === 'tag' && removed.has(path));
   return { ref, choices, comingBack: new Map(again.map(({ path, reason }) => [path, reason])) };
@@ -84,7 +87,7 @@ function changeMemory(
 /** Forgets first, so that the function finds no loss to restore or to alert on when it hears of the patch. */
 export async function carryOut(warehouse: Warehouse, { ref, choices }: Untagging): Promise<void> {
   const { bigquery } = warehouse;
-  const columns = changing(choices);
+  const columns = changes({ choices }).map(({ column }) => column);
   const folded = new Set(columns.map(foldName));
   const forgetting = (memory: TableMemory | undefined): TableMemory =>
     forget(memory, tableId(ref), columns, Date.now());

@@ -51,6 +51,13 @@ it('chooses among several by stack or by project, and never by guessing', async 
   await expect(find(TWO_STACKS, 'qa')).rejects.toThrow('no deployment is called qa');
 });
 
+it('knows the stack of a local state from the name of its file', async () => {
+  const state = { terraform_version: '1.9.0', outputs: { m: { value: manifest('wg') } } };
+  const outputs = join(folderOf({ 'terraform.prod.tfstate': state }), 'terraform.prod.tfstate');
+  expect(await findManifest({ outputs, deployment: 'prod' })).toEqual(manifest('wg'));
+  await expect(findManifest({ outputs, deployment: 'dev' })).rejects.toThrow('no deployment is called dev');
+});
+
 it.each([
   [{}, /no guardrails among the outputs.*cdktf output STACK --outputs-file/],
   ['Outputs:\n', /it is not JSON.*terraform output -json/],

@@ -2,7 +2,7 @@ import { Source } from 'cdktf-warehouse-guardrails';
 import { replayRoute } from '../../../src/cli/replay/dead-letters';
 import { DATABASE, STREAM } from '../../support/night';
 import { Operator } from '../../support/operator';
-import { drain, ok } from '../../support/sandbox';
+import { advanceBy, drain, MINUTE, ok } from '../../support/sandbox';
 import { useScenarios } from '../../support/scenario';
 
 const deploy = useScenarios();
@@ -21,8 +21,9 @@ it('keeps what it cannot publish, and ends although every message fails again', 
   const { deployment, manifest } = new Operator(sandbox);
   const texts = Array.from({ length: 250 }, (_, index) => `message ${index}`);
   await park(sandbox, manifest.stream, texts);
-  const fates = { replayed: 0, 'failed-again': 0 };
-  const replay = () => replayRoute(deployment, deployment.routes[0], {}, ({ fate }) => fates[fate]++);
+  const outcomes = { replayed: 0, 'failed-again': 0 };
+  const replay = () =>
+    replayRoute(deployment, deployment.routes[0], {}, ({ outcome }) => outcomes[outcome]++);
 
   sandbox.faults.onRequest({ path: 'test-stream:publish', status: 403, times: 1 });
   await expect(replay()).rejects.toThrow('you need pubsub.topics.publish');
@@ -33,7 +34,7 @@ it('keeps what it cannot publish, and ends although every message fails again', 
     await sandbox.settle();
   });
   await replay();
-  expect(fates).toEqual({ replayed: 250, 'failed-again': 250 });
+  expect(outcomes).toEqual({ replayed: 250, 'failed-again': 250 });
   expect((await warehouse.deadLetters()).map(({ text }) => text).sort()).toEqual(texts.sort());
 });
 
@@ -43,15 +44,26 @@ it('covers every route, changes nothing in a dry run, and prints what it is told
     backfill: { timeZone: 'Asia/Seoul', streams: [{ stream: STREAM, source: Source.cloudSql(DATABASE) }] },
   });
   const operator = new Operator(sandbox);
+  await park(sandbox, operator.manifest.stream, ['more'], 'nonsense');
+  expect((await operator.run('replay', '--discard', 'nonsense', '--json')).lines).toMatchObject([
+    {
+      route: 'stream',
+      outcome: 'discarded',
+      cause: 'nonsense',
+      messages: 1,
+      message: { data: btoa('more') },
+    },
+  ]);
+
   await park(sandbox, operator.manifest.ledger, ['a record']);
   await park(sandbox, operator.manifest.batch, ['a hint']);
   await park(sandbox, operator.manifest.stream, ['\u001b[2Jnonsense'], 'The message is malformed');
 
   expect(await operator.run('replay', '--dry-run', '--json')).toMatchObject({
     lines: [
-      { route: 'batch', fate: 'waiting', cause: 'it was denied', messages: 1 },
-      { route: 'ledger', fate: 'waiting', messages: 1 },
-      { route: 'stream', fate: 'waiting', messages: 1 },
+      { route: 'batch', outcome: 'waiting', cause: 'it was denied', messages: 1 },
+      { route: 'ledger', outcome: 'waiting', messages: 1 },
+      { route: 'stream', outcome: 'waiting', messages: 1 },
     ],
     code: 1,
   });
@@ -63,6 +75,7 @@ it('covers every route, changes nothing in a dry run, and prints what it is told
   expect(await drain(sandbox, 'test-batch')).toEqual([
     { text: 'a hint', attributes: { guardrailsReplay: expect.any(String) } },
   ]);
-  await sandbox.settle();
+  // Past the longest deadline, after which a message that was not acknowledged would be back.
+  await advanceBy(sandbox, 11 * MINUTE);
   expect(await drain(sandbox, 'test-stream-dead-letters')).toEqual([]);
 });

@@ -70,7 +70,7 @@ describe('a synthesized stack', () => {
     addGuardrails(stack, 'one', { name: 'first' });
     addGuardrails(stack, 'two', { name: 'second', datasets: ['scratch'] });
     expect((await scanWith(stack, ['tables.json'])).stderr).toContain('--deployment: first, second');
-    const { stdout } = await scanWith(stack, ['tables.json', '--deployment', 'second']);
+    const { stdout } = await scanWith(stack, ['tables.json', '--deployment', `${PROJECT}/second`]);
     expect(found(stdout)).toContain('acme-dw.scratch.staff phone phone');
   });
 });
@@ -111,12 +111,17 @@ describe('live datasets', () => {
     expect(code).toBe(3);
   });
 
-  test('a mistyped dataset is an error, not a clean result', async () => {
+  test('a mistyped dataset or table is an error, not a clean result', async () => {
     const { env } = await warehouse();
-    const result = await runCli(['scan', '--project', PROJECT, '--dataset', 'osd_*', '--check'], { env });
+    const result = await runCli(
+      ['scan', '--project', PROJECT, '--dataset', 'osd_*', '--dataset', 'ods_shop.staf', '--check'],
+      { env },
+    );
     expect(result).toEqual({
       stdout: '',
-      stderr: 'error: osd_*: no dataset that you can see matches it\n',
+      stderr: ['osd_*', 'ods_shop.staf']
+        .map((pattern) => `error: ${pattern}: nothing that you can see matches it\n`)
+        .join(''),
       code: 2,
     });
   });
@@ -126,8 +131,9 @@ test('missing credentials are one line and exit with 3', async () => {
   const env = {
     GOOGLE_APPLICATION_CREDENTIALS: join(folderOf({}), 'absent.json'),
     METADATA_SERVER_DETECTION: 'none',
+    GOOGLE_CLOUD_PROJECT: PROJECT,
   };
   const { stderr, code } = await runCli(['scan', '--dataset', 'acme-dw:ods'], { env });
-  expect(stderr).toMatch(/^error: .*absent\.json.*\n$/);
+  expect(stderr).toMatch(/^error: no usable Google credentials .*absent\.json.*\n$/);
   expect(code).toBe(3);
 });

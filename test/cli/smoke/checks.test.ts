@@ -90,11 +90,11 @@ async function check(sandbox: Sandbox, plan: SmokePlan, ids?: string[], principa
   const api = new GoogleApi(sandbox.url, new GoogleAuth({ authClient, projectId: PROJECT }));
   const probe = new Probe(plan, new Deployment(manifestOf(sandbox), api), (ms) => advanceBy(sandbox, ms));
   const results = {};
-  for await (const { id, result, seen } of runChecks(
+  for await (const { id, outcome, seen } of runChecks(
     probe,
     checksOf(plan).filter(({ id }) => ids?.includes(id) ?? true),
   )) {
-    results[id] = result === 'failed' ? `failed: ${seen}` : result;
+    results[id] = outcome === 'failed' ? `failed: ${seen}` : outcome;
   }
   return results;
 }

@@ -48,8 +48,11 @@ it('destroys what a failed apply left', async () => {
 });
 
 it('destroys after an interrupt', async () => {
-  const { code, calls } = await smokeTest(CONFIRMED, 'apply) kill -INT $PPID; sleep 1 ;;');
-  expect({ failed: code !== 0, calls }).toEqual({ failed: true, calls: ['init', 'apply', 'destroy'] });
+  expect(await smokeTest(CONFIRMED, 'apply) kill -INT $PPID; sleep 1 ;;')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('error: interrupted, so destroying smoke-'),
+    calls: ['init', 'apply', 'destroy'],
+  });
 });
 
 it('keeps the state, and says how to go on, if the destroy fails', async () => {

@@ -34,7 +34,7 @@ it('blames the sink alone when its grant is gone, and a sweep makes up for the l
   expect(await warehouse.tags('ods_shop.orders')).toEqual({});
 
   restore();
-  expect(await operator.run('sweep', '--json')).toMatchObject({ lines: [{ sweep: 'requested' }], code: 0 });
+  expect(await operator.run('sweep', '--json')).toMatchObject({ lines: [{ sweepRequested: true }], code: 0 });
   await sandbox.settle();
   expect(await warehouse.tags('ods_shop.orders')).toEqual({ email: 'email' });
   await advanceBy(sandbox, HOUR);

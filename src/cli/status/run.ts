@@ -1,7 +1,6 @@
-import type { Command } from 'commander';
-import { deploymentCommand, type DeploymentOptions, openDeployment } from '../deployment/command';
+import { type DeploymentOptions, openDeployment } from '../deployment/open';
 import { EXIT, exitWith } from '../exit';
-import { examples, printJsonLine, printTable } from '../output';
+import { printJsonLine, printTable } from '../output';
 import { diagnose } from './diagnose';
 import type { Diagnosis, StageReport } from './findings';
 
@@ -21,22 +20,11 @@ function toRow({ stage, state, diagnosis, cause, next, also }: StageReport): str
   return [stage, state, parts.flatMap((part) => (part ? part.replace(/\.$/, '') : [])).join('. ')];
 }
 
-async function status(options: DeploymentOptions): Promise<void> {
+export async function run(options: DeploymentOptions): Promise<void> {
   const reports = await diagnose(await openDeployment(options), Date.now());
   if (options.json) reports.forEach(printJsonLine);
   else printTable(['STAGE', 'STATE', 'DETAIL'], reports.map(toRow));
   const states = new Set(reports.map(({ state }) => state));
   if (states.has('broken') || states.has('attention')) exitWith(EXIT.finding);
   else if (states.has('unknown')) exitWith(EXIT.cloud);
-}
-
-export function register(program: Command): void {
-  deploymentCommand(program, 'status')
-    .summary('show at which stage anything stopped')
-    .description(
-      'Show one line for each stage: healthy, or the cause and the next step. ' +
-        'Exits with 1 if a stage needs a person, and otherwise with 3 if one could not be checked.',
-    )
-    .addHelpText('after', examples('status', 'status --outputs outputs.json --deployment prod --json'))
-    .action(status);
 }

@@ -1,6 +1,5 @@
-import { pastTime, tableArgument } from '../../../src/cli/deployment/command';
-
-const deployment = { manifest: { project: 'acme-dw' } } as Parameters<typeof tableArgument>[1];
+import { pastTime } from '../../src/cli/commands/common';
+import { tableArgument } from '../../src/cli/input';
 
 it('reads ages, dates and timestamps', () => {
   expect(Date.now() - pastTime('90m')).toBeCloseTo(90 * 60_000, -4);
@@ -18,10 +17,10 @@ it.each(['', '2', 'yesterday', '2020-02-30', '2020-13-01', '2020-03-02T09:00', '
 it.each(['mart.people', 'acme-dw.mart.people', 'acme-dw:mart.people', '`acme-dw.mart.people`'])(
   'reads the table %s',
   (text) => {
-    expect(tableArgument(text, deployment)).toEqual({ project: 'acme-dw', dataset: 'mart', table: 'people' });
+    expect(tableArgument(text, 'acme-dw')).toEqual({ project: 'acme-dw', dataset: 'mart', table: 'people' });
   },
 );
 
 it.each(['people', 'a/b.mart.people'])('refuses the table %s', (text) => {
-  expect(() => tableArgument(text, deployment)).toThrow('is not a table');
+  expect(() => tableArgument(text, 'acme-dw')).toThrow('is not a table');
 });

@@ -1,25 +1,15 @@
-import type { Command } from 'commander';
-import { DAY_MS } from '../../rules/durations';
-import {
-  deploymentCommand,
-  type DeploymentOptions,
-  openDeployment,
-  pastTime,
-  tableArgument,
-} from '../deployment/command';
-import { describePause } from '../deployment/control';
+import { describePause, pauseFacts } from '../deployment/control';
+import { type DeploymentOptions, openDeployment } from '../deployment/open';
 import { EXIT, exitWith } from '../exit';
-import { counted, examples, printJsonLine, printLine, printTable, timeText } from '../output';
+import { tableArgument } from '../input';
+import { counted, printJsonLine, printLine, printTable, timeText } from '../output';
 import { explainTable, type Explanation } from './explanation';
 import type { Step } from './lineage-paths';
 
-const DEFAULT_DAYS = 7;
+interface ExplainOptions extends DeploymentOptions {
+  readonly since: number;
+}
 
-const KINDS: Readonly<Record<Explanation['kind'], string>> = {
-  table: '',
-  view: " It is a view, which its base tables' tags mask.",
-  missing: ' It does not exist.',
-};
 const MODES: Readonly<Record<Explanation['mode'], string>> = {
   enforce: 'tags are enforced',
   report: 'in report mode, so no tag is written',
@@ -40,11 +30,18 @@ function pathText(path: readonly Step[]): string {
     .join(' ');
 }
 
-function print(
-  { table, kind, mode, paused, columns, events, decisions, repair }: Explanation,
-  since: number,
-): void {
-  printLine(`${table}: ${MODES[mode]}.${KINDS[kind]}${paused ? ` ${describePause(paused)}.` : ''}`);
+function headline({ table, kind, mode, pause }: Explanation): string {
+  const standing = {
+    table: MODES[mode],
+    view: `${MODES[mode]}. It is a view, which its base tables' tags mask`,
+    missing: 'it does not exist',
+  }[kind];
+  return `${table}: ${standing}.${pause ? ` ${describePause(pause)}.` : ''}`;
+}
+
+function print(explanation: Explanation, since: number): void {
+  const { columns, events, decisions, repair } = explanation;
+  printLine(headline(explanation));
   section(
     'Columns',
     ['COLUMN', 'VERDICT', 'CLASS', 'RULE', 'REASON'],
@@ -83,37 +80,16 @@ function print(
   section(
     `Repair of ${repair.columns.join(', ') || 'the table'}: ${repair.state}, after ${counted(repair.attempts, 'attempt')}`,
     ['WHEN', 'STATE', 'REASON'],
-    repair.history.map(({ at, state, reason }) => [timeText(at), state, reason]),
+    repair.history.map(({ when, state, reason }) => [timeText(when), state, reason]),
   );
 }
 
-async function explain(
-  name: string,
-  options: DeploymentOptions & { readonly since?: number },
-): Promise<void> {
+export async function run(name: string, options: ExplainOptions): Promise<void> {
   const deployment = await openDeployment(options);
-  const since = options.since ?? Date.now() - DEFAULT_DAYS * DAY_MS;
-  const explanation = await explainTable(deployment, tableArgument(name, deployment), since);
-  if (options.json) printJsonLine(explanation);
-  else print(explanation, since);
-  if (explanation.kind === 'missing') exitWith(EXIT.finding);
-}
-
-export function register(program: Command): void {
-  deploymentCommand(program, 'explain')
-    .summary('show what the guardrails make of one table')
-    .description(
-      "Show each column's verdict, reason and lineage, and the table's recent events, decisions and repair. Reads no rows.",
-    )
-    .argument('<table>', '[project.]dataset.table')
-    .option(
-      '--since <time>',
-      `how far back to look, such as 6h or 2027-03-01 (default: ${DEFAULT_DAYS}d)`,
-      pastTime,
-    )
-    .addHelpText(
-      'after',
-      examples('explain ods_shop.members', 'explain acme-dw.mart.contacts --since 30d --json'),
-    )
-    .action(explain);
+  const ref = tableArgument(name, deployment.manifest.project);
+  const explanation = await explainTable(deployment, ref, options.since);
+  const { pause, kind } = explanation;
+  if (options.json) printJsonLine({ ...explanation, pause: pause && pauseFacts(pause) });
+  else print(explanation, options.since);
+  if (kind === 'missing') exitWith(EXIT.finding);
 }

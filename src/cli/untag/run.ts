@@ -1,23 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Command } from 'commander';
 import pLimit from 'p-limit';
 import { CONTROL_TTL_MS } from '../../rules/control';
 import type { Decision } from '../../rules/records';
-import { leavesOf, tableId } from '../../rules/table';
-import {
-  deploymentCommand,
-  type DeploymentOptions,
-  openDeployment,
-  operatorOf,
-  pastTime,
-  repeatable,
-} from '../deployment/command';
+import { tableId } from '../../rules/table';
+import { operatorOf } from '../credentials';
+import { type DeploymentOptions, openDeployment } from '../deployment/open';
 import { Warehouse } from '../deployment/warehouse';
-import { Refusal, reportError } from '../exit';
-import { counted, examples, printJsonLine, printLine, printNote, printTable, warn } from '../output';
-import { liveTables } from '../scan/live';
-import type { Choice, Criteria } from './selection';
-import { carryOut, planUntagging, type Untagging } from './table-untagging';
+import { hasFailed, Refusal, reportError } from '../exit';
+import { counted, printJsonLine, printLine, printNote, printTable, warn } from '../output';
+import type { Criteria } from './selection';
+import { carryOut, changes, planUntagging, type Untagging } from './table-untagging';
 
 interface UntagOptions extends DeploymentOptions, Criteria {
   readonly dataset?: readonly string[];
@@ -27,36 +19,9 @@ interface UntagOptions extends DeploymentOptions, Criteria {
 const TABLES_AT_ONCE = 8;
 const DONE = { remove: 'removed', forget: 'forgotten', keep: 'kept' } as const;
 
-const changes = ({ choices }: Untagging): Choice[] => choices.filter(({ action }) => action !== 'keep');
-
-async function planAll(warehouse: Warehouse, options: UntagOptions): Promise<Untagging[]> {
-  const { settings, deployment, memories, bigquery } = warehouse;
-  // Exclusions are passed over: a table that is no longer watched may still carry our tags.
-  const scope = { project: settings.project, datasets: options.dataset ?? settings.datasets, exclude: [] };
-  const remembered = new Set((await deployment.list('memory/')).map(({ name }) => name));
-  const limit = pLimit(TABLES_AT_ONCE);
-  const plans: Promise<Untagging | void>[] = [];
-  for await (const { ref, resource } of liveTables(
-    scope,
-    { progress: true, mustMatch: !!options.dataset },
-    bigquery,
-  )) {
-    const isCanary = ref.project === settings.project && ref.dataset === settings.alerts?.canaryDataset;
-    const hasTags =
-      remembered.has(memories.nameOf(ref)) || leavesOf(resource.schema?.fields).some(({ tag }) => tag);
-    if (isCanary || !hasTags) continue;
-    plans.push(
-      limit(planUntagging, warehouse, ref, resource, options).catch((error: unknown) =>
-        reportError(error, tableId(ref)),
-      ),
-    );
-  }
-  return (await Promise.all(plans)).flatMap((plan) => (plan?.choices.length ? plan : []));
-}
-
 /** Returns those that were carried out. One table that fails holds up no other. */
 async function carryOutAll(warehouse: Warehouse, plans: readonly Untagging[]): Promise<Set<Untagging>> {
-  const actor = await operatorOf(warehouse.deployment);
+  const actor = await operatorOf(warehouse.deployment.api);
   const limit = pLimit(TABLES_AT_ONCE);
   const done = new Set<Untagging>();
   const untagOne = async (plan: Untagging): Promise<void> => {
@@ -101,7 +66,7 @@ function print(
     })),
   );
   if (json) return rows.forEach(printJsonLine);
-  if (rows.length === 0) return printLine('No tag matches.');
+  if (rows.length === 0) return hasFailed() ? undefined : printLine('No tag matches.');
   printTable(
     ['TABLE', 'COLUMN', 'CLASS', 'OUTCOME', 'REASON'],
     rows.map(({ table, column, class: name = '-', outcome, reason, comesBack }) => [
@@ -114,12 +79,13 @@ function print(
   );
 }
 
-async function untag(options: UntagOptions): Promise<void> {
-  if (!options.dataset && options.since === undefined)
-    throw new Error('say which tags: --dataset, --since or both');
+export async function run(options: UntagOptions): Promise<void> {
   const deployment = await openDeployment(options);
   const warehouse = new Warehouse(deployment, await deployment.maskingSettings());
-  const plans = await planAll(warehouse, options);
+  // Exclusions are passed over: a table that is no longer watched may still carry our tags.
+  const plans = await warehouse.survey({ patterns: options.dataset, exclude: [] }, (table, memory) =>
+    planUntagging(warehouse, table, memory, options),
+  );
   const paused = await deployment.pause();
   const returning = plans.reduce((sum, { comingBack }) => sum + comingBack.size, 0);
   const remedy = "deploy with those datasets in 'report' mode, or with the columns exempt";
@@ -148,30 +114,4 @@ async function untag(options: UntagOptions): Promise<void> {
     await sleep(Math.min(untilPauseHolds, CONTROL_TTL_MS));
   }
   print(plans, await carryOutAll(warehouse, plans), options);
-}
-
-export function register(program: Command): void {
-  deploymentCommand(program, 'untag')
-    .summary('remove tags that the guardrails set')
-    .description(
-      'Remove and forget tags that the guardrails set, which unmasks their columns. A dry run without --yes. ' +
-        "It never removes another taxonomy's tag, and refuses while the function would put tags back.",
-    )
-    .option('--dataset <pattern>', '[project:]dataset[.table], which may hold globs; repeatable', repeatable)
-    .option('--since <time>', 'only tags set since then, such as 2h or 2027-03-02T09:00+09:00', pastTime)
-    .option('--column <pattern>', 'only these columns; repeatable', repeatable)
-    .option(
-      '--any-origin',
-      "also this deployment's tags that someone else set, and the memory of any tag that is already gone",
-    )
-    .option('--yes', 'do it')
-    .addHelpText(
-      'after',
-      examples(
-        'untag --dataset mart',
-        'untag --since 2h --yes',
-        'untag --dataset ods_shop.orders --column memo --any-origin --yes',
-      ),
-    )
-    .action(untag);
 }

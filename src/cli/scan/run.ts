@@ -1,7 +1,6 @@
-import type { Command } from 'commander';
 import type { Scope } from '../../rules/scope';
-import { EXIT, exitWith } from '../exit';
-import { examples, printJsonLine, printTable } from '../output';
+import { EXIT, exitWith, hasFailed } from '../exit';
+import { printJsonLine, printLine, printNote, printTable } from '../output';
 import { tablesInFiles } from './files';
 import { type Finding, type ScannedTable, Scanner } from './findings';
 import { loadSettings, type ScanSettings, type SettingsOptions } from './settings';
@@ -46,9 +45,9 @@ async function* tablesToScan(
   yield* tablesInFiles(paths, settings.project ?? NO_PROJECT);
   if (!scope) return;
   // Loaded late: Google's libraries take longer to load than a scan of files takes to run.
-  const { liveTables } = await import('./live.js');
+  const { readLive } = await import('./live.js');
   // Lines that stream to the same terminal would tear the bar, and show progress anyway.
-  yield* liveTables(scope, {
+  yield* readLive(scope, {
     progress: !(options.json && process.stdout.isTTY),
     mustMatch: !!options.dataset,
   });
@@ -58,7 +57,7 @@ function toRow({ table, column, class: name = '-', state, reason, hazard }: Find
   return [table, column, name, state ?? '-', hazard ? `${reason}, but ${hazard}` : reason];
 }
 
-async function scan(paths: readonly string[], options: ScanOptions): Promise<void> {
+export async function run(paths: readonly string[], options: ScanOptions): Promise<void> {
   const settings = await loadSettings(options);
   const scanner = new Scanner(settings);
   const rows: string[][] = [];
@@ -78,51 +77,12 @@ async function scan(paths: readonly string[], options: ScanOptions): Promise<voi
       else rows.push(toRow(finding));
     }
   }
-  if (rows.length > 0) printTable(['TABLE', 'COLUMN', 'CLASS', 'STATE', 'REASON'], rows);
-  if (!options.json && count.tables > 0) {
-    const summary = `Tables: ${count.tables}. Personal columns: ${count.personal}. Untagged: ${count.untagged}.`;
-    process.stdout.write(`${rows.length > 0 ? '\n' : ''}${summary}\n`);
+  if (rows.length > 0) {
+    printTable(['TABLE', 'COLUMN', 'CLASS', 'STATE', 'REASON'], rows);
+    printLine();
   }
-  if (count.unwatched > 0)
-    process.stderr.write(`note: tables left out, as the stack does not watch them: ${count.unwatched}\n`);
+  if (!options.json && (count.tables > 0 || !hasFailed()))
+    printLine(`Tables: ${count.tables}. Personal columns: ${count.personal}. Untagged: ${count.untagged}.`);
+  if (count.unwatched > 0) printNote(`tables left out, as the stack does not watch them: ${count.unwatched}`);
   if (options.check && count.untagged > 0) exitWith(EXIT.finding);
-}
-
-export function register(program: Command): void {
-  program
-    .command('scan')
-    .summary('list the personal columns of tables')
-    .description(
-      'List the personal columns of tables, with a class and a reason for each. Changes nothing, and reads no rows.',
-    )
-    .argument(
-      '[path...]',
-      'files or folders of `bq show --format=json` output or schema arrays; - for standard input',
-    )
-    .option('--json', 'print one JSON line for each column')
-    .option('--all', 'also list the columns that are not personal, and why')
-    .option('--check', 'exit with 1 if a personal column has no policy tag')
-    .option('--registry <file>', 'a registry CSV, which wins over names')
-    .option(
-      '--stack <path>',
-      "use a synthesized stack's registry, classes and datasets (its folder or cdk.tf.json)",
-    )
-    .option('--deployment <name>', 'which guardrails to use, if the stack has several')
-    .option(
-      '--dataset <pattern>',
-      'read live tables in [project:]dataset, which may hold globs; repeatable',
-      (pattern, earlier: string[] = []) => [...earlier, pattern],
-    )
-    .option('--live', 'read the live tables that the stack watches')
-    .option('--project <id>', 'the project of datasets and schemas that name none')
-    .addHelpText(
-      'after',
-      examples(
-        'scan schemas/ --json',
-        'scan schemas/ --registry pii.csv --check',
-        "scan --dataset 'acme-dw:ods_*'",
-        'scan --stack cdktf.out/stacks/prod --live',
-      ),
-    )
-    .action(scan);
 }

@@ -1,0 +1,65 @@
+import { type Command, Option } from 'commander';
+import { examples, lazily, notBlank, repeatable } from './common';
+
+export function addStandaloneCommands(program: Command): void {
+  program
+    .command('scan')
+    .summary('list the personal columns of tables')
+    .description(
+      'List the personal columns of tables, with a class and a reason for each. Changes nothing, and reads no rows.',
+    )
+    .argument(
+      '[path...]',
+      'files or folders of `bq show --format=json` output or schema arrays; - for standard input',
+    )
+    .option('--all', 'also list the columns that are not personal, and why')
+    .option('--check', 'exit with 1 if a personal column has no policy tag')
+    .option('--registry <file>', 'a registry CSV, which wins over names', notBlank)
+    .option(
+      '--stack <path>',
+      "use a synthesized stack's registry, classes and datasets (its folder or cdk.tf.json)",
+      notBlank,
+    )
+    .option('--deployment <name>', 'which one, if the stack has several: NAME or PROJECT/NAME')
+    .option(
+      '--dataset <pattern>',
+      'read live tables in [project:]dataset[.table], which may hold globs; repeatable',
+      repeatable,
+    )
+    .option('--live', 'read the live tables that the stack watches')
+    .option('--project <id>', 'the project of datasets and schemas that name none', notBlank)
+    .option('--json', 'print JSON lines')
+    .addHelpText(
+      'after',
+      examples(
+        'scan schemas/ --json',
+        'scan schemas/ --registry pii.csv --check',
+        "scan --dataset 'acme-dw:ods_*'",
+        'scan --stack cdktf.out/stacks/prod --live',
+      ),
+    )
+    .action(lazily(() => import('../scan/run.js')));
+
+  program
+    .command('keys')
+    .summary("show a query's unique keys")
+    .description(
+      "Show a query's unique keys, and whether Snowflake can refresh it incrementally. Exits with 1 if it has no key.",
+    )
+    .argument('<file>', 'a file with one SELECT statement; - for standard input')
+    .addOption(
+      new Option('--dialect <name>', 'the SQL dialect')
+        .choices(['snowflake', 'bigquery'])
+        .default('snowflake'),
+    )
+    .option(
+      '--tables <file>',
+      'JSON such as {"rides": {"columns": ["id"], "primaryKey": ["id"], "rely": true}}',
+    )
+    .option('--json', 'print the whole analysis as one JSON line')
+    .addHelpText(
+      'after',
+      examples('keys daily.sql', 'keys daily.sql --dialect bigquery --tables tables.json --json'),
+    )
+    .action(lazily(() => import('../keys.js')));
+}

@@ -1,0 +1,27 @@
+import { messageOf } from '../clients/api-error';
+import { parseTableId, type TableRef } from '../rules/table';
+import { readStandardInput, readTextFile } from '../text-file';
+
+export const STANDARD_INPUT = '-';
+
+/** Reads a file, or standard input for `-`. An error names it, whether reading or `parse` failed. */
+export async function readInput<T>(
+  path: string,
+  maxMebibytes: number,
+  parse: (text: string) => T,
+): Promise<T> {
+  const isPiped = path === STANDARD_INPUT;
+  try {
+    return parse(isPiped ? await readStandardInput(maxMebibytes) : readTextFile(path, maxMebibytes));
+  } catch (error) {
+    throw new Error(`${isPiped ? 'standard input' : path}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** A table as people paste it from SQL or from `bq`. */
+export function tableArgument(text: string, defaultProject: string): TableRef {
+  const ref = parseTableId(text.replace(/^`(.*)`$/s, '$1').normalize('NFC'), defaultProject);
+  if (!ref || !/^[a-z\d][a-z\d.:-]*$/i.test(ref.project))
+    throw new Error(`${text} is not a table; write it as [project.]dataset.table`);
+  return ref;
+}

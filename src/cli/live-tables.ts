@@ -1,0 +1,91 @@
+import { Presets, SingleBar } from 'cli-progress';
+import pLimit from 'p-limit';
+import type { BigQueryTables } from '../clients/bigquery-tables';
+import { isGlob, matchesGlob } from '../rules/glob';
+import { isWatched, matchesPattern, parsePattern, type Scope } from '../rules/scope';
+import { type DatasetRef, tableId, type TableRef, type TableResource } from '../rules/table';
+import { reportError } from './exit';
+
+export interface LiveTable {
+  readonly ref: TableRef;
+  readonly resource: TableResource;
+}
+
+export interface LiveOptions {
+  readonly progress: boolean;
+  /** A pattern that the user typed should match something. A stack's may be there for datasets to come. */
+  readonly mustMatch: boolean;
+}
+
+const READS_AT_ONCE = 16;
+/** Schemas are held in memory only a batch at a time. */
+const TABLES_IN_BATCH = 256;
+
+async function* datasetsOf(
+  tables: BigQueryTables,
+  pattern: string,
+  defaultProject: string,
+): AsyncGenerator<DatasetRef> {
+  const { project, dataset } = parsePattern(pattern, defaultProject);
+  const projects = isGlob(project) ? tables.projects() : [project];
+  for await (const candidate of projects) {
+    if (!matchesGlob(project, candidate)) continue;
+    for await (const listed of tables.datasets(candidate)) {
+      if (matchesGlob(dataset, listed.dataset)) yield listed;
+    }
+  }
+}
+
+async function listTables(tables: BigQueryTables, scope: Scope, mustMatch: boolean): Promise<TableRef[]> {
+  const datasets = new Map<string, DatasetRef>();
+  for (const pattern of scope.datasets) {
+    for await (const ref of datasetsOf(tables, pattern, scope.project))
+      datasets.set(`${ref.project}.${ref.dataset}`, ref);
+  }
+  const refs: TableRef[] = [];
+  for (const [id, dataset] of datasets) {
+    try {
+      for await (const ref of tables.tables(dataset)) refs.push(ref);
+    } catch (error) {
+      reportError(error, id);
+    }
+  }
+  const seen = [...datasets.values(), ...refs];
+  for (const pattern of mustMatch ? scope.datasets : []) {
+    if (!seen.some((ref) => matchesPattern(pattern, ref, scope.project)))
+      reportError('nothing that you can see matches it', pattern);
+  }
+  return refs.filter((ref) => isWatched(scope, ref));
+}
+
+/** Reads the schemas of live tables, never a row. A table that cannot be read is reported, and the rest go on. */
+export async function* liveTables(
+  tables: BigQueryTables,
+  scope: Scope,
+  { progress, mustMatch }: LiveOptions,
+): AsyncGenerator<LiveTable> {
+  const refs = await listTables(tables, scope, mustMatch);
+  const format = '{bar} {value}/{total} tables, {eta_formatted} left';
+  const bar = progress
+    ? new SingleBar({ format, clearOnComplete: true, linewrap: true }, Presets.shades_classic)
+    : undefined;
+  const limit = pLimit(READS_AT_ONCE);
+  const failures: [error: unknown, table: string][] = [];
+  const read = async (ref: TableRef): Promise<LiveTable[]> => {
+    const resource = await tables
+      .get(ref)
+      .catch((error: unknown) => void failures.push([error, tableId(ref)]));
+    bar?.increment();
+    return resource ? [{ ref, resource }] : [];
+  };
+  bar?.start(refs.length, 0);
+  try {
+    for (let start = 0; start < refs.length; start += TABLES_IN_BATCH) {
+      const batch = refs.slice(start, start + TABLES_IN_BATCH);
+      yield* (await Promise.all(batch.map((ref) => limit(read, ref)))).flat();
+    }
+  } finally {
+    bar?.stop();
+    for (const [error, table] of failures) reportError(error, table);
+  }
+}
