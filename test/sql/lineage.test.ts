@@ -150,3 +150,14 @@ test('lists the tables to fetch, completed by the defaults of the job', () => {
     ],
   });
 });
+
+test("a script's temporary table hides a table of the default dataset", () => {
+  const stored = { project: 'p', dataset: '_script1', table: 't' };
+  const defaults = { project: 'p', defaultDataset: { project: 'p', dataset: 'd' } };
+  const temporaryTables = new Map([['t', stored]]);
+  const sql = 'SELECT 1 FROM t a, _SESSION.t b, ods.t c';
+  expect(tablesRead({ sql, ...defaults, temporaryTables })).toEqual({
+    readable: true,
+    tables: [stored, { project: 'p', dataset: 'ods', table: 't' }],
+  });
+});

@@ -16,16 +16,20 @@ import { undeclared, UNTRACED, type Value } from './value';
 export interface NameDefaults {
   readonly project: string;
   readonly defaultDataset?: { readonly project: string; readonly dataset: string };
+  /** The temporary tables of the script that the statement is part of, by name. */
+  readonly temporaryTables?: ReadonlyMap<string, TableRef>;
 }
 
-/** Undefined for a name that is no stored table, such as a script's temporary table. */
+/** Undefined for a name that is no stored table, such as a temporary table that `temporaryTables` lacks. */
 export function completeName(
   path: readonly string[],
-  { project, defaultDataset }: NameDefaults,
+  { project, defaultDataset, temporaryTables }: NameDefaults,
 ): TableRef | undefined {
   const [table, dataset] = path.toReversed();
-  if (table === undefined || dataset === '_SESSION' || path.includes('INFORMATION_SCHEMA')) return undefined;
-  if (dataset === undefined) return defaultDataset && { ...defaultDataset, table };
+  if (table === undefined || path.includes('INFORMATION_SCHEMA')) return undefined;
+  if (dataset === '_SESSION') return temporaryTables?.get(table);
+  if (dataset === undefined)
+    return temporaryTables?.get(table) ?? (defaultDataset && { ...defaultDataset, table });
   // A project of a domain, `example.com:app`, has a dot of its own.
   return { project: path.slice(0, -2).join('.') || project, dataset, table };
 }
