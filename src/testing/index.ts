@@ -1,5 +1,5 @@
 export type { AlertKind, Decision, DecisionRecord } from '../rules/records';
-export type { ForeignTag } from './bigquery';
+export type { ForeignTag, QueryOptions } from './bigquery';
 export type { SandboxRequest } from './core/api-server';
 export type { LogEntry } from './core/cloud';
 export type { UnverifiedFacts } from './core/unverified-facts';

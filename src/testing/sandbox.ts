@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { IConstruct } from 'constructs';
 import type { DecisionRecord } from '../rules/records';
-import { BigQueryService, type ForeignTag } from './bigquery';
+import { BigQueryService, type ForeignTag, type QueryOptions } from './bigquery';
 import type { SandboxRequest } from './core/api-server';
 import { ADMINISTRATOR, type Block, type LogEntry } from './core/cloud';
 import { type RunningCloud, startCloud } from './core/start-cloud';
@@ -54,7 +54,7 @@ export interface SandboxOptions {
 
 /** Runs a stack's functions against a stand-in for Google Cloud, on loopback. See docs/sandbox.md. */
 export class Sandbox {
-  /** Serves Google's REST paths. A call without a token is an administrator's; a bearer token is an email to act as. */
+  /** Serves Google's REST paths. A call is an administrator's, unless its bearer token is an email to act as. */
   readonly url: string;
   /** The API calls so far, in the order of their answers. */
   readonly requests: readonly SandboxRequest[];
@@ -190,14 +190,8 @@ export class Sandbox {
     return this.datastream.source(stream);
   }
 
-  /**
-   * Runs GoogleSQL on the warehouse, and returns the rows as objects.
-   * @param options `principal` is an email to query as, under its grants and masks. By default, values are raw.
-   */
-  query(
-    googleSql: string,
-    options?: { readonly principal?: string; readonly project?: string },
-  ): Promise<Record<string, unknown>[]> {
+  /** Runs GoogleSQL on the warehouse, and returns the rows of its last statement as objects. */
+  query(googleSql: string, options?: QueryOptions): Promise<Record<string, unknown>[]> {
     return this.whileRunning(() => this.bigquery.query(googleSql, options));
   }
 

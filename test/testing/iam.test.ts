@@ -85,9 +85,14 @@ test('a grant can be revoked, by role or by permission, and restored', async () 
   expect(() => sandbox.faults.revoke(GRANT.role, 'nobody@')).toThrow('Nothing grants');
 });
 
-test('a token that is no email is refused, and so is a path that the sandbox does not serve', async () => {
+test("a token that names nobody is an administrator's, and a misspelt email is refused", async () => {
   const sandbox = await withSecrets(() => {});
-  expect(await access(sandbox, 'a', 'not-an-email')).toMatchObject({ status: 401 });
+  expect(await access(sandbox, 'a', 'static-token')).toMatchObject({ status: 200 });
+  expect(await access(sandbox, 'a', `user:${READER}`)).toMatchObject({ status: 401 });
+});
+
+test('a path that the sandbox does not serve is refused', async () => {
+  const sandbox = await withSecrets(() => {});
   expect(await call(sandbox, 'GET', '/compute/v1/zones')).toMatchObject({
     status: 400,
     body: { error: { status: 'UNIMPLEMENTED' } },

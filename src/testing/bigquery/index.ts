@@ -8,6 +8,7 @@ import { Jobs } from './jobs/jobs';
 import type { ForeignTag } from './metadata/policy-tags';
 import { serveDatasets } from './rest/datasets';
 import { serveJobs } from './rest/jobs';
+import { serveTableData } from './rest/table-data';
 import { serveTables } from './rest/tables';
 import { createWarehouse, type Warehouse } from './warehouse';
 
@@ -15,13 +16,13 @@ export type { CdcWriter, ForeignTag };
 
 export interface QueryOptions {
   /**
-   * The email of who runs the query. A group's email stands for a member of the group.
-   * @default the administrator, who reads every row and column raw
+   * The email of who runs the query, under their grants and masks. A group's email stands for a member of the group.
+   * @default - the administrator, who reads every row and column raw
    */
   readonly principal?: string;
   /**
    * The project that runs the job, and holds the datasets that the query names without one.
-   * @default the project of the stack's functions
+   * @default - the project of the stack's functions
    */
   readonly project?: string;
 }
@@ -36,6 +37,7 @@ export class BigQueryService {
     this.jobs = new Jobs(this.warehouse);
     serveDatasets(this.warehouse);
     serveTables(this.warehouse, (project, settings) => this.withViewSchema(project, settings));
+    serveTableData(this.warehouse, this.jobs);
     serveJobs(this.warehouse, this.jobs);
   }
 

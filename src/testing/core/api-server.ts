@@ -47,7 +47,7 @@ export class ApiServer {
   private async answer(incoming: IncomingMessage, body: Buffer, outgoing: ServerResponse): Promise<void> {
     const { url = '', method = '', headers } = incoming;
     const [path = ''] = url.split('?', 1);
-    const principal = headers.authorization?.replace(/^Bearer /i, '') ?? ADMINISTRATOR;
+    const principal = principalOf(headers.authorization);
     const call = { principal, method, path };
     const query = new URLSearchParams(url.slice(path.length));
 
@@ -62,8 +62,8 @@ export class ApiServer {
 
   private async dispatch(request: Omit<ApiRequest, 'param' | 'json' | 'require'>): Promise<Reply> {
     this.clock.reach(this.clock.now() + CALL_MS);
-    if (!/^[^\s@]+@[^\s@]+$/.test(request.principal)) {
-      throw new GoogleError(401, 'In the sandbox, an access token is the email of the principal to act as');
+    if (!/^[^\s@:]+@[^\s@]+$/.test(request.principal)) {
+      throw new GoogleError(401, 'To act as someone in the sandbox, send their bare email as the token');
     }
     const { handler, params } = this.routes.find(request.method, request.path);
     const result = await handler({
@@ -81,6 +81,11 @@ export class ApiServer {
     this.clock.track(Promise.reject(error as Error));
     return this.refusal(new GoogleError(500, `The sandbox failed: ${String(error)}`));
   }
+}
+
+/** A client library insists on some token, so one that names nobody counts as none. */
+function principalOf(authorization = ''): string {
+  return authorization.includes('@') ? authorization.replace(/^Bearer /i, '') : ADMINISTRATOR;
 }
 
 export function errorReply(error: GoogleError): Reply {

@@ -1,7 +1,7 @@
 import type { Handler, Method } from './http';
 import type { UnverifiedFacts } from './unverified-facts';
 
-/** The caller of a request that has no token. It holds every permission. */
+/** The caller of a request whose token names nobody. It holds every permission. */
 export const ADMINISTRATOR = 'admin@example.com';
 
 /** A resource of the stack, with Terraform's snake_case names, its references filled in and its computed attributes. */

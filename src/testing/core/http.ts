@@ -4,7 +4,7 @@ import { GoogleError } from './google-error';
 export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
 export interface ApiRequest {
-  /** The caller's email. A request without a token comes from `ADMINISTRATOR`. */
+  /** The caller's email. A request whose token is no email comes from `ADMINISTRATOR`. */
   readonly principal: string;
   readonly method: string;
   readonly path: string;

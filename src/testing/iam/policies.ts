@@ -4,6 +4,7 @@ import { text } from '../core/values';
 import { bucketName } from '../stack/names';
 import type { ResourceIndex } from '../stack/resource-index';
 import { conditionHolds } from './condition';
+import { isMember } from './members';
 import { PREDEFINED_ROLES } from './roles';
 import { customRolesOf, type Grant, grantsOf } from './stack-grants';
 
@@ -26,7 +27,7 @@ export class Policies implements Access {
 
   allows(principal: string, permission: string, resource: string): boolean {
     const applies = ({ member, role, condition }: Grant): boolean =>
-      includes(member, principal) &&
+      isMember(member, principal) &&
       this.roleHas(role, permission) &&
       (condition === undefined || conditionHolds(condition, resource));
     return (
@@ -96,12 +97,4 @@ export class Policies implements Access {
       .replace(/(?<=^projects\/)\d+(?=\/|$)/, (number) => this.resources.projectId(number))
       .replace(/(?<=^projects\/[^/]+\/locations\/)[^/]+/, (location) => location.toLowerCase());
   }
-}
-
-/** The sandbox cannot see into groups. A caller stands for a group's member by using the group's own email. */
-function includes(member: string, principal: string): boolean {
-  if (member === 'allUsers' || member === 'allAuthenticatedUsers') return true;
-  const [kind, name] = member.toLowerCase().split(/:(.*)/);
-  const email = principal.toLowerCase();
-  return kind === 'domain' ? email.endsWith(`@${name}`) : email === name;
 }

@@ -83,6 +83,6 @@ function checkedFilter(filter: string): EntryTest {
   try {
     return compileFilter(filter);
   } catch (error) {
-    throw new GoogleError(400, `Unparseable filter: ${messageOf(error)}`);
+    throw new GoogleError(400, messageOf(error));
   }
 }

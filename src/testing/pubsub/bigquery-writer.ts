@@ -3,6 +3,7 @@ import type { BigQueryService } from '../bigquery';
 import type { Block, Cloud } from '../core/cloud';
 import { GoogleError } from '../core/google-error';
 import { block, blocks, flag, parseObject, text } from '../core/values';
+import { pubSubAgent } from '../iam/members';
 import type { Subscription } from './subscription';
 
 interface TextMessage {
@@ -21,8 +22,7 @@ export function writeToBigQuery(cloud: Cloud, subscription: Subscription, bigque
   const [, project = '', dataset = '', table = ''] =
     /^(.+)[.:]([^.]+)\.([^.]+)$/.exec(text(config, 'table')) ?? [];
   const agent =
-    text(config, 'service_account_email') ||
-    `service-${cloud.resources.projectNumber(text(values, 'project'))}@gcp-sa-pubsub.iam.gserviceaccount.com`;
+    text(config, 'service_account_email') || pubSubAgent(cloud.resources, text(values, 'project'));
   const writer = bigquery.cdcWriter(agent);
   const transforms = blocks(values, 'message_transforms')
     .filter((each) => !flag(each, 'disabled'))

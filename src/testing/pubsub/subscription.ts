@@ -1,5 +1,7 @@
+import { DAY_MS } from '../../rules/durations';
 import type { Block, Cloud } from '../core/cloud';
 import { block, milliseconds, text } from '../core/values';
+import { pubSubAgent } from '../iam/members';
 import { lastSegment, projectName } from '../stack/names';
 
 export interface Message {
@@ -36,7 +38,7 @@ export type Forward = (
   principal: string,
 ) => boolean;
 
-const DEFAULT_RETENTION_MS = 7 * 86_400_000;
+const DEFAULT_RETENTION_MS = 7 * DAY_MS;
 const DEFAULT_ACK_DEADLINE_MS = 10_000;
 const DEFAULT_MAX_ATTEMPTS = 5;
 
@@ -158,7 +160,7 @@ export class Subscription {
     if (!policy || attempts < (Number(text(policy, 'max_delivery_attempts')) || DEFAULT_MAX_ATTEMPTS))
       return false;
     const project = text(this.values, 'project');
-    const agent = `service-${this.cloud.resources.projectNumber(project)}@gcp-sa-pubsub.iam.gserviceaccount.com`;
+    const agent = pubSubAgent(this.cloud.resources, project);
     const attributes = {
       ...message.attributes,
       CloudPubSubDeadLetterSourceDeliveryCount: String(attempts),

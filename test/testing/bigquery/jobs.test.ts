@@ -22,17 +22,21 @@ afterEach(() => warehouse.cloud.stop());
 const submit = (configuration) => warehouse.call('POST', '/jobs', { configuration });
 const emailTag = async (table) => (await warehouse.get(table)).schema.fields[1].policyTags?.names[0];
 
+function clientWith(token: string) {
+  const authClient = new OAuth2Client({ credentials: { access_token: token } });
+  return new BigQuery({
+    projectId: PROJECT,
+    apiEndpoint: warehouse.cloud.url,
+    authClient,
+    useAuthWithCustomEndpoint: true,
+  });
+}
+
 describe('jobs', () => {
   beforeEach(() => start());
 
   it("serves Google's client: parameters, pages and typed values", async () => {
-    const authClient = new OAuth2Client({ credentials: { access_token: ANALYST } });
-    const client = new BigQuery({
-      projectId: PROJECT,
-      apiEndpoint: warehouse.cloud.url,
-      authClient,
-      useAuthWithCustomEndpoint: true,
-    });
+    const client = clientWith(ANALYST);
     const query =
       "SELECT id, TIMESTAMP '2030-01-01' AS seen, [STRUCT(id AS n)] AS l FROM ods.users WHERE id IN UNNEST(@ids) ORDER BY id";
     const [rows] = await client.query({ query, params: { ids: [1, 3] } });
@@ -43,6 +47,39 @@ describe('jobs', () => {
     const [page, next] = await job.getQueryResults({ maxResults: 2, autoPaginate: false });
     const [rest] = await job.getQueryResults(next);
     expect([page.length, rest.length]).toEqual([2, 1]);
+    expect((await client.query({ query: "SELECT ? AS a, '?' AS b, ? AS c", params: [1, 'x'] }))[0]).toEqual([
+      { a: 1, b: '?', c: 'x' },
+    ]);
+  });
+
+  it("lists a table's rows, to those who may read all of them raw", async () => {
+    const rowsFor = async (token, table) =>
+      (await clientWith(token).dataset('ods').table(table).getRows())[0];
+    expect(await rowsFor('static-token', 'users')).toEqual(
+      [1, 2, 3].map((id) => ({ id, email: `${id}@example.com` })),
+    );
+    await expect(rowsFor(ANALYST, 'users')).rejects.toThrow('policy tag');
+
+    const allow = (filter) =>
+      warehouse.query(
+        `CREATE OR REPLACE ROW ACCESS POLICY p ON ods.ids GRANT TO ('user:${ANALYST}') FILTER USING (${filter})`,
+      );
+    await warehouse.query('CREATE TABLE ods.ids AS SELECT id FROM ods.users');
+    await allow('id = 1');
+    await expect(rowsFor(ANALYST, 'ids')).rejects.toThrow('every row');
+    await allow('TRUE');
+    expect(await rowsFor(ANALYST, 'ids')).toHaveLength(3);
+  });
+
+  it("gives a view its query's schema, also after a patch", async () => {
+    await warehouse.create('v', undefined, {
+      schema: undefined,
+      view: { query: 'SELECT id FROM ods.users' },
+    });
+    const { schema } = await warehouse.call('PATCH', '/datasets/ods/tables/v', {
+      view: { query: 'SELECT email FROM ods.users' },
+    });
+    expect(schema.fields).toMatchObject([{ name: 'email' }]);
   });
 
   it('loses tags in CREATE OR REPLACE, and logs a change that names the job', async () => {

@@ -82,14 +82,48 @@ describe('tables', () => {
     expect((await warehouse.patch('users', [ID, EMAIL], { headers })).http).toBe(412);
   });
 
-  it("counts the administrator's updates towards the rate limit, but refuses only others", async () => {
-    for (let n = 0; n < 7; n++) expect((await warehouse.patch('users', [ID, EMAIL])).http).toBe(200);
+  it("spares the administrator the rate limit while someone else's update is among the last five", async () => {
+    const statuses = [];
+    for (const as of [...Array(4), EDITOR, ...Array(6)])
+      statuses.push((await warehouse.patch('users', [ID, EMAIL], { as })).http);
+    expect(statuses).toEqual([...Array(10).fill(200), 403]);
+  });
+
+  it("counts the administrator's statements towards the rate limit, but refuses only others", async () => {
+    for (let n = 0; n < 7; n++)
+      await warehouse.query(`ALTER TABLE ods.users SET OPTIONS (description = '${n}')`);
     expect(await warehouse.patch('users', [ID, EMAIL], { as: EDITOR })).toMatchObject({
       http: 403,
       reason: 'rateLimitExceeded',
     });
     await warehouse.cloud.advanceTo(new Date(+START + 11_000));
     expect((await warehouse.patch('users', [ID, EMAIL], { as: EDITOR })).http).toBe(200);
+  });
+
+  it.each([
+    ['/datasets/ods/tables', { schema: [ID] }, 'schema'],
+    ['/datasets/ods/tables', { schema: { fields: [{ ...ID, mode: 1 }] } }, 'schema.fields.0.mode'],
+    [
+      '/datasets/ods/tables',
+      { schema: { fields: [{ ...ID, policyTags: { names: tag('email') } }] } },
+      'schema.fields.0.policyTags.names',
+    ],
+    ['/datasets/ods/tables', { view: 'SELECT 1' }, 'view'],
+    ['/datasets/ods/tables/users/insertAll', { rows: { id: 1 } }, 'rows'],
+    ['/datasets', { access: 'allUsers' }, 'access'],
+    ['/jobs', { configuration: { query: 'SELECT 1' } }, 'configuration.query'],
+  ])('names the member of the wrong type in a POST to %s of %j', async (path, body, member) => {
+    expect(await warehouse.call('POST', path, { tableReference: { tableId: 't' }, ...body })).toMatchObject({
+      http: 400,
+      error: { message: expect.stringContaining(`'${member}'`) },
+    });
+  });
+
+  it('marks the entry of an ALTER TABLE, and of no other statement', async () => {
+    await warehouse.query(
+      'ALTER TABLE ods.users ADD COLUMN n INT64; CREATE OR REPLACE TABLE ods.users (id INT64)',
+    );
+    expect(warehouse.events().map(({ tableChange }) => tableChange.alterTableStats)).toEqual([{}, undefined]);
   });
 
   it('pages its list', async () => {
@@ -147,6 +181,13 @@ describe('datasets', () => {
       bindingDeltas: [{ action: 'ADD', role: 'roles/bigquery.dataViewer', member: 'allAuthenticatedUsers' }],
       dataset: { acl: { policy: { bindings: [{ members: ['allAuthenticatedUsers'] }] } } },
     });
+  });
+
+  it('logs a change of options by ALTER SCHEMA', async () => {
+    await warehouse.query('ALTER SCHEMA ods SET OPTIONS (default_table_expiration_days = 1)');
+    expect(warehouse.events()).toMatchObject([
+      { datasetChange: { reason: 'QUERY', dataset: { defaultTableExpireDuration: '86400s' } } },
+    ]);
   });
 
   it('deletes its tables only when told to, and logs no entry for them', async () => {

@@ -4,7 +4,14 @@ import type { Cell } from './engine-protocol';
 
 export type PlainRow = Record<string, unknown>;
 
-export type TimestampFormat = 'FLOAT64' | 'INT64' | 'ISO8601_STRING';
+type TimestampFormat = 'FLOAT64' | 'INT64' | 'ISO8601_STRING';
+
+/** The format that a request's `formatOptions` ask for. */
+export function timestampFormat(options: URLSearchParams): TimestampFormat {
+  const named = options.get('formatOptions.timestampOutputFormat');
+  if (named === 'INT64' || named === 'ISO8601_STRING') return named;
+  return options.get('formatOptions.useInt64Timestamp') === 'true' ? 'INT64' : 'FLOAT64';
+}
 
 /** A row as the API sends it. */
 export function toApiRow(

@@ -4,7 +4,7 @@ import type { Token } from './syntax';
 export interface Environment {
   /** A relation that can follow FROM. */
   table(path: readonly string[]): string;
-  /** The value of `@name`. A system variable's name starts with its second `@`. */
+  /** The value of `@name`. A system variable's name starts with its second `@`, and a `?` is named by its position. */
   parameter(name: string): string;
   variable(name: string): string | undefined;
   /** Milliseconds since the epoch. */

@@ -17,7 +17,7 @@ const LEXEMES = [
   /(?<prefix>[rR][bB]?|[bB][rR]?)?(?<quote>'''|"""|['"`])(?<body>(?:[^\\]|\\[^])*?)\k<quote>/u,
   /(?<number>0[xX][\da-fA-F]+|(?:\d+(?:\.(?![A-Za-z_`])\d*)?|(?<![\w`)\]])\.\d+)(?:[eE][+-]?\d+)?)/u,
   /(?<word>[\p{L}_][\p{L}\p{N}_]*)/u,
-  /(?<parameter>@@?\w+(?:(?<=@@error)\.\w+)?)/u,
+  /(?<parameter>\?|@@?\w+(?:(?<=@@error)\.\w+)?)/u,
   /(?<symbol><[=<>]|>[=>]|!=|\|\||=>|[-+*/=<>,.;:&|~()[\]])/u,
 ];
 const LEXEME = new RegExp(LEXEMES.map(({ source }) => source).join('|'), 'uy');
@@ -48,6 +48,7 @@ export function tokenize(sql: string): Token[] {
     throw invalidQuery('The query is too large: the limit is 1024K characters');
   const top: Token[] = [];
   const open: Token[] = [];
+  let positionals = 0;
   for (let start = 0, end; start < sql.length; start = end) {
     const inner = open.at(-1);
     const siblings = inner?.children ?? top;
@@ -63,6 +64,7 @@ export function tokenize(sql: string): Token[] {
     }
     end = LEXEME.lastIndex;
     if (groups.blank) continue;
+    if (groups.parameter === '?') groups.parameter = `@${positionals++}`;
     const token: Token = { ...classify(groups, siblings.at(-1)), children: [], start, end };
     siblings.push(token);
     if (token.kind in CLOSERS && open.push(token) > MAX_NESTING)

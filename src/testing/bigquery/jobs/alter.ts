@@ -76,7 +76,8 @@ async function restructure(statement: Statement, table: Table, actions: readonly
   const origins = new Map(fieldsOf(table).map((field) => [field.name, field]));
   for (const cursor of actions.map((action) => new Cursor(action))) {
     const renames = cursor.accept('RENAME COLUMN');
-    if (!renames && !cursor.accept('DROP COLUMN')) throw unsupported(`ALTER TABLE ${cursor.peek()?.text}`);
+    if (!renames && !cursor.accept('DROP COLUMN'))
+      throw unsupported(`ALTER TABLE … ${cursor.peek()?.text} ${cursor.peek(1)?.text}`);
     const optional = cursor.accept('IF EXISTS');
     const name = cursor.name();
     const field = fieldNamed(fieldsOf(table), name);

@@ -1,10 +1,14 @@
 import type { TableRef, TableResource } from '../../../rules/table';
+import { ADMINISTRATOR } from '../../core/cloud';
+import { GoogleError } from '../../core/google-error';
+import { isMember } from '../../iam/members';
 import { engineName } from '../data/row-store';
-import { fieldsOf, legacyId, type Table } from '../metadata/model';
+import { fieldsOf, legacyId, type RowPolicy, type Table } from '../metadata/model';
 import { invalid } from '../metadata/schema';
 import { secureColumns } from './column-security';
 import { writeDestination } from './destination';
 import type { CopyConfiguration } from './job';
+import type { Machinery } from './session';
 import type { Statement } from './statement';
 
 /** What a copy takes from its source, tags included. */
@@ -13,15 +17,29 @@ export function layoutOf({ resource }: Table): TableResource {
   return { schema, timePartitioning, rangePartitioning, clustering, tableConstraints };
 }
 
-/** The source of a copy or a clone, which takes raw access to every column. */
-export async function readableSource(statement: Statement, ref: TableRef): Promise<Table> {
-  const { rowStore, tags } = statement.machinery;
-  const source = statement.permitted(ref, 'bigquery.tables.get', 'bigquery.tables.getData');
-  if (source.resource.type !== 'TABLE')
-    throw invalid(`${legacyId(ref)} is a ${source.resource.type} and cannot be copied`);
-  const [refusal] = secureColumns(tags, source, statement.job.principal, true).refusals.values();
+/** Readies a table to be copied or listed, which no mask and no row policy can apply to. */
+export async function loadWhole(
+  { rowStore, tags }: Machinery,
+  table: Table,
+  principal: string,
+): Promise<void> {
+  const { ref, resource, rowPolicies } = table;
+  if (resource.type !== 'TABLE')
+    throw invalid(`${legacyId(ref)} is a ${resource.type}, so only a query can read it`);
+  const [refusal] = secureColumns(tags, table, principal, true).refusals.values();
   if (refusal) throw refusal;
-  await rowStore.load(source, Infinity);
+  const seesAll = ({ filter, grantees }: RowPolicy): boolean =>
+    /^true$/i.test(filter) && grantees.some((member) => isMember(member, principal));
+  if (rowPolicies.length > 0 && principal !== ADMINISTRATOR && !rowPolicies.some(seesAll)) {
+    throw new GoogleError(403, `Access Denied: ${principal} may not read every row of ${legacyId(ref)}`);
+  }
+  await rowStore.load(table, Infinity);
+}
+
+/** The source of a copy or a clone. */
+export async function readableSource(statement: Statement, ref: TableRef): Promise<Table> {
+  const source = statement.permitted(ref, 'bigquery.tables.get', 'bigquery.tables.getData');
+  await loadWhole(statement.machinery, source, statement.job.principal);
   statement.job.referenced.push(ref);
   return source;
 }

@@ -6,7 +6,7 @@ import { invalidQuery, is, sourceOf, type Token, unsupported } from '../googlesq
 import { legacyId, type Table } from '../metadata/model';
 import { alter, drop } from './alter';
 import { create, resultFields } from './create';
-import { createSchema, dropSchema } from './dataset-ddl';
+import { alterSchema, createSchema, dropSchema } from './dataset-ddl';
 import { writeDestination } from './destination';
 import { createRowPolicy, dropRowPolicies } from './row-policy-ddl';
 import type { Statement } from './statement';
@@ -23,6 +23,7 @@ export async function execute(statement: Statement, tokens: readonly Token[], sq
   if (cursor.accept('TRUNCATE TABLE')) return truncate(statement, cursor);
   if (cursor.accept('ASSERT')) return assert(statement, cursor, sql);
   if (cursor.accept('CREATE SCHEMA')) return createSchema(statement, cursor);
+  if (cursor.accept('ALTER SCHEMA')) return alterSchema(statement, cursor);
   if (cursor.accept('DROP SCHEMA')) return dropSchema(statement, cursor);
   if (cursor.accept('CREATE ROW ACCESS POLICY')) return createRowPolicy(statement, cursor, sql, false);
   if (cursor.accept('CREATE OR REPLACE ROW ACCESS POLICY'))

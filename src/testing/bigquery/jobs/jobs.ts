@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 import { GoogleError } from '../../core/google-error';
 import { Engine } from '../data/engine';
-import { RowStore } from '../data/row-store';
+import type { Result } from '../data/engine-protocol';
+import { engineName, RowStore } from '../data/row-store';
 import { parseScript } from '../googlesql/script';
 import { unsupported } from '../googlesql/syntax';
-import { canonicalLocation } from '../metadata/model';
+import { canonicalLocation, fieldsOf, type Table } from '../metadata/model';
 import { invalid } from '../metadata/schema';
 import type { Warehouse } from '../warehouse';
-import { copy } from './copy';
+import { copy, loadWhole } from './copy';
 import { execute } from './execute';
 import { InformationSchema } from './information-schema';
 import { type Configuration, type Job, jobName, locationOf, toAuditedJob } from './job';
@@ -61,6 +62,15 @@ export class Jobs {
       const location = request.location ? canonicalLocation(request.location) : undefined;
       const job = this.newJob({ project, principal, configuration, id, location });
       return this.complete(job, method, () => this.perform(new Session(this.machinery, job, method), method));
+    });
+  }
+
+  /** Every row of a table, read between jobs. */
+  readWhole(table: Table, principal: string): Promise<Result> {
+    return this.inTurn(async () => {
+      if (fieldsOf(table).length === 0) return { fields: [], rows: [] };
+      await loadWhole(this.machinery, table, principal);
+      return this.machinery.engine.run(`SELECT * FROM ${engineName(table.storage)}`);
     });
   }
 

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { DAY_MS } from '../../../rules/durations';
 import type { DatasetRef, Field, TableRef } from '../../../rules/table';
 import { GoogleError } from '../../core/google-error';
 import type { Engine } from '../data/engine';
@@ -11,7 +12,7 @@ import type { InformationSchema } from './information-schema';
 import { type Job, jobName } from './job';
 import { parameterLiteral } from './parameters';
 
-export const RESULT_LIFETIME_MS = 24 * 3600 * 1000;
+export const RESULT_LIFETIME_MS = DAY_MS;
 
 /** What every job runs on. */
 export interface Machinery extends Warehouse {
@@ -43,12 +44,16 @@ export class Session {
   }
 
   cause(job: Job, reason: 'QUERY' | 'JOB'): Cause {
-    return { principal: job.principal, method: this.method, job: { name: jobName(job), reason } };
+    return {
+      principal: job.principal,
+      method: this.method,
+      job: { name: jobName(job), reason, statementType: job.statementType },
+    };
   }
 
   parameter(name: string): string {
     const given = this.job.configuration.query?.queryParameters?.find(
-      (one) => one.name?.toLowerCase() === name.toLowerCase(),
+      (one, position) => (one.name?.toLowerCase() ?? String(position)) === name.toLowerCase(),
     );
     const value = given ? parameterLiteral(given) : this.systemVariables.get(name.toLowerCase());
     if (value === undefined) throw invalidQuery(`Query parameter '${name}' not found`);

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Field, TableRef } from '../../../rules/table';
 import { ADMINISTRATOR } from '../../core/cloud';
 import { GoogleError } from '../../core/google-error';
+import { isMember } from '../../iam/members';
 import { toPlainRow } from '../data/cells';
 import type { Result } from '../data/engine-protocol';
 import { engineName } from '../data/row-store';
@@ -11,7 +12,6 @@ import { expression } from '../googlesql/expression';
 import { newScope, query } from '../googlesql/query';
 import type { Scope } from '../googlesql/scope';
 import { invalidQuery, split, type Token, tokenize, unsupported } from '../googlesql/syntax';
-import { isMember } from '../metadata/dataset-access';
 import {
   type Cause,
   datasetName,

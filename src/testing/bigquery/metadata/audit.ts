@@ -49,6 +49,7 @@ export class AuditLog {
         ...(truncated && { truncateTime: isoTime(table.resource.lastModifiedTime) }),
       },
       ...(truncated && { truncated }),
+      ...(cause.job?.statementType === 'ALTER_TABLE' && { alterTableStats: {} }),
       ...why(cause, 'TABLE_UPDATE_REQUEST'),
     };
     this.activity(table.ref, cause, 'bigquery.tables.update', { tableChange });

@@ -31,12 +31,6 @@ export function defaultAccess(creator: string): AccessEntry[] {
   ];
 }
 
-export function isMember(member: string, principal: string): boolean {
-  const [kind, name] = member.toLowerCase().split(/:(.*)/);
-  const email = principal.toLowerCase();
-  return name === undefined || (kind === 'domain' ? email.endsWith(`@${name}`) : email === name);
-}
-
 function memberOf(email: string): string {
   return `${email.endsWith('.gserviceaccount.com') ? 'serviceAccount' : 'user'}:${email}`;
 }

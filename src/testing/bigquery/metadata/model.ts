@@ -37,8 +37,8 @@ export interface Table {
   resource: TableResource;
   storage: Storage;
   rowPolicies: readonly RowPolicy[];
-  /** When its metadata was updated lately, for the rate limit. */
-  updates: number[];
+  /** The latest updates of its metadata, for the rate limit. */
+  updates: { readonly time: number; readonly cause: Cause }[];
   cancelExpiry?: () => void;
 }
 
@@ -63,7 +63,7 @@ export interface Cause {
   /** Such as `TableService.PatchTable`. */
   readonly method: string;
   /** `QUERY` is a DDL statement, `JOB` the destination of a job. */
-  readonly job?: { readonly name: string; readonly reason: 'QUERY' | 'JOB' };
+  readonly job?: { readonly name: string; readonly reason: 'QUERY' | 'JOB'; readonly statementType?: string };
   /** Set for Google's own agents, which wait out the rate limit by themselves. */
   readonly patient?: boolean;
 }

@@ -1,8 +1,8 @@
 import { leavesOf, type TableRef, type TableResource, tagKey, tagLocation } from '../../../rules/table';
 import { ADMINISTRATOR, type Block, type Cloud } from '../../core/cloud';
 import { block, text, texts } from '../../core/values';
+import { isMember } from '../../iam/members';
 import { regionalName } from '../../stack/names';
-import { isMember } from './dataset-access';
 import { tableName } from './model';
 import { invalid } from './schema';
 

@@ -185,17 +185,21 @@ export class Tables {
     this.store(table, accepted, born);
   }
 
-  /** The administrator stages in an instant what takes people minutes, so is counted but not refused. */
-  private countUpdate(table: Table, { principal, patient }: Cause): void {
+  /** The administrator stages in an instant what takes people minutes, so only a run of its own API calls is refused. */
+  private countUpdate(table: Table, cause: Cause): void {
     const now = this.cloud.clock.now();
     const { timePartitioning, rangePartitioning } = table.resource;
     const limit = UPDATES_PER_WINDOW[timePartitioning || rangePartitioning ? 'partitioned' : 'plain'];
-    const recent = table.updates.filter((time) => time > now - RATE_WINDOW_MS).slice(-limit);
-    if (recent.length === limit && principal !== ADMINISTRATOR && !patient) {
+    const recent = table.updates.filter(({ time }) => time > now - RATE_WINDOW_MS).slice(-limit);
+    const isRunOfCalls = [cause, ...recent.map((update) => update.cause)].every(
+      ({ principal, job }) => principal === ADMINISTRATOR && !job,
+    );
+    const isSpared = cause.patient || (cause.principal === ADMINISTRATOR && !isRunOfCalls);
+    if (recent.length === limit && !isSpared) {
       const message = 'Exceeded rate limits: too many table update operations for this table.';
       throw new GoogleError(403, message, { reason: 'rateLimitExceeded' });
     }
-    table.updates = [...recent, now];
+    table.updates = [...recent, { time: now, cause }];
   }
 
   private store(table: Table, settings: TableResource, creationTime?: string): void {

@@ -5,6 +5,7 @@ import { type Cause, type Dataset, datasetName, isHidden } from '../metadata/mod
 import { checkEtag, patched } from '../metadata/resources';
 import { invalid } from '../metadata/schema';
 import type { Warehouse } from '../warehouse';
+import { bodyOf } from './bodies';
 
 export const PROJECT = '/bigquery/v2/projects/{project}';
 export const DATASET = `${PROJECT}/datasets/{dataset}`;
@@ -59,7 +60,10 @@ export function serveDatasets({ cloud, datasets, tables }: Warehouse): void {
   cloud.route('POST', `${PROJECT}/datasets`, (request) => {
     const project = projectOf(request);
     request.require('bigquery.datasets.create', `projects/${project}`);
-    const settings = request.json<DatasetSettings & { datasetReference: { datasetId?: string } }>();
+    const settings = bodyOf<DatasetSettings & { datasetReference: { datasetId?: string } }>(
+      request,
+      'dataset',
+    );
     const dataset = settings.datasetReference?.datasetId;
     if (!dataset) throw invalid('Required parameter is missing: datasetReference.datasetId');
     const cause = causeOf(request, 'DatasetService.InsertDataset');
@@ -72,7 +76,7 @@ export function serveDatasets({ cloud, datasets, tables }: Warehouse): void {
     cloud.route(method, DATASET, (request) => {
       const dataset = permitted(request, 'bigquery.datasets.update');
       checkEtag(request, dataset.resource.etag);
-      const sent = request.json<DatasetSettings>();
+      const sent = bodyOf<DatasetSettings>(request, 'dataset');
       if (method === 'PUT') datasets.update(dataset, sent, causeOf(request, 'DatasetService.UpdateDataset'));
       else
         datasets.update(

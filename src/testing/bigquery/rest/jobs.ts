@@ -1,7 +1,7 @@
 import { ADMINISTRATOR } from '../../core/cloud';
 import { GoogleError } from '../../core/google-error';
 import { type ApiRequest, pageOf } from '../../core/http';
-import { type TimestampFormat, toApiRow } from '../data/cells';
+import { timestampFormat, toApiRow } from '../data/cells';
 import {
   type Configuration,
   dmlStatistics,
@@ -14,9 +14,10 @@ import {
 import type { Jobs } from '../jobs/jobs';
 import { canonicalLocation } from '../metadata/model';
 import type { Warehouse } from '../warehouse';
+import { bodyOf } from './bodies';
 import { listReply, PROJECT } from './datasets';
 
-const ROWS_PER_PAGE = { usual: 10_000, most: 100_000 };
+export const ROWS_PER_PAGE = { usual: 10_000, most: 100_000 };
 
 interface QueryRequest extends QueryConfiguration {
   readonly location: string;
@@ -49,7 +50,9 @@ export function serveJobs({ cloud }: Warehouse, jobs: Jobs): void {
   };
 
   cloud.route('POST', `${PROJECT}/jobs`, async (request) => {
-    const { configuration = {}, jobReference: { jobId: id, location } = {} } = request.json<JobResource>();
+    const sent = bodyOf<JobResource>(request, 'job');
+    const configuration = sent.configuration ?? {};
+    const { jobId: id, location } = sent.jobReference ?? {};
     const job = await jobs.run({
       ...caller(request),
       method: 'JobService.InsertJob',
@@ -62,7 +65,10 @@ export function serveJobs({ cloud }: Warehouse, jobs: Jobs): void {
   });
 
   cloud.route('POST', `${PROJECT}/queries`, async (request) => {
-    const { location, dryRun, labels, maxResults, formatOptions, ...query } = request.json<QueryRequest>();
+    const { location, dryRun, labels, maxResults, formatOptions, ...query } = bodyOf<QueryRequest>(
+      request,
+      'query',
+    );
     const configuration = { query, dryRun, labels };
     const job = await jobs.run({ ...caller(request), method: 'JobService.Query', configuration, location });
     const options = new URLSearchParams({
@@ -118,10 +124,4 @@ function results(job: Job, options: URLSearchParams): object {
       pageToken: nextPageToken,
     }),
   };
-}
-
-function timestampFormat(options: URLSearchParams): TimestampFormat {
-  const named = options.get('formatOptions.timestampOutputFormat');
-  if (named === 'INT64' || named === 'ISO8601_STRING') return named;
-  return options.get('formatOptions.useInt64Timestamp') === 'true' ? 'INT64' : 'FLOAT64';
 }

@@ -3,24 +3,19 @@ import type { TableResource } from '../../../rules/table';
 import type { Binding } from '../../core/cloud';
 import { GoogleError } from '../../core/google-error';
 import { type ApiRequest, Reply } from '../../core/http';
-import { appendRows, sizeOf, toStoredRow } from '../data/stored-rows';
-import { datasetName, fieldsOf, referenceTo, type Table, tableName } from '../metadata/model';
+import { sizeOf } from '../data/stored-rows';
+import { datasetName, referenceTo, type Table, tableName } from '../metadata/model';
 import { checkEtag, patched } from '../metadata/resources';
 import { invalid } from '../metadata/schema';
 import type { Warehouse } from '../warehouse';
+import { bodyOf } from './bodies';
 import { causeOf, DATASET, listReply } from './datasets';
 
-const TABLE = `${DATASET}/tables/{table}`;
+export const TABLE = `${DATASET}/tables/{table}`;
 const LISTED_KEYS = [
   ...['kind', 'id', 'tableReference', 'type', 'labels', 'creationTime', 'expirationTime'],
   ...['timePartitioning', 'rangePartitioning', 'clustering'],
 ];
-
-interface InsertAll {
-  readonly rows: readonly { readonly json?: Readonly<Record<string, unknown>> }[];
-  readonly skipInvalidRows: boolean;
-  readonly ignoreUnknownValues: boolean;
-}
 
 /** Gives a view's settings the schema of its query. */
 export type DescribeView = (project: string, settings: TableResource) => Promise<TableResource>;
@@ -43,6 +38,8 @@ export function serveTables(warehouse: Warehouse, describeView: DescribeView): v
     request.require(permission, datasetName(ref));
     return datasets.get(ref);
   };
+  const withViewSchema = (project: string, sent: TableResource): Promise<TableResource> | TableResource =>
+    sent.view?.query && !sent.schema ? describeView(project, sent) : sent;
   const policyOf = (table: Table): { etag: string; bindings?: readonly Binding[] } => {
     const bindings = cloud.access.bindings(tableName(table.ref));
     const etag = createHash('sha256').update(JSON.stringify(bindings)).digest('base64').slice(0, 12);
@@ -58,10 +55,10 @@ export function serveTables(warehouse: Warehouse, describeView: DescribeView): v
 
   cloud.route('POST', `${DATASET}/tables`, async (request) => {
     const { ref } = datasetOf(request, 'bigquery.tables.create');
-    const sent = request.json<TableResource & { tableReference: { tableId?: string } }>();
+    const sent = bodyOf<TableResource & { tableReference: { tableId?: string } }>(request, 'table');
     const table = sent.tableReference?.tableId;
     if (!table) throw invalid('Required parameter is missing: tableReference.tableId');
-    const settings = sent.view && !sent.schema ? await describeView(ref.project, sent) : sent;
+    const settings = await withViewSchema(ref.project, sent);
     return withSize(tables.create({ ...ref, table }, settings, causeOf(request, 'TableService.InsertTable')));
   });
 
@@ -71,10 +68,12 @@ export function serveTables(warehouse: Warehouse, describeView: DescribeView): v
   });
 
   for (const method of ['PATCH', 'PUT'] as const) {
-    cloud.route(method, TABLE, (request) => {
+    cloud.route(method, TABLE, async (request) => {
+      const project = cloud.resources.projectId(request.param('project'));
+      // First, so that no other call lands between the check of the etag and the update.
+      const sent = await withViewSchema(project, bodyOf<TableResource>(request, 'table'));
       const table = permitted(request, 'bigquery.tables.update');
       checkEtag(request, table.resource.etag);
-      const sent = request.json<TableResource>();
       if (method === 'PUT') tables.update(table, sent, causeOf(request, 'TableService.UpdateTable'));
       else tables.update(table, patched(table.resource, sent), causeOf(request, 'TableService.PatchTable'));
       return withSize(table);
@@ -92,7 +91,7 @@ export function serveTables(warehouse: Warehouse, describeView: DescribeView): v
 
   cloud.route('POST', `${TABLE}:setIamPolicy`, (request) => {
     const table = permitted(request, 'bigquery.tables.setIamPolicy');
-    const { policy } = request.json<{ policy: Partial<ReturnType<typeof policyOf>> }>();
+    const { policy } = bodyOf<{ policy: Partial<ReturnType<typeof policyOf>> }>(request, 'policy');
     if (!policy) throw invalid('Required parameter is missing: policy');
     const { etag, bindings: before = [] } = policyOf(table);
     if (policy.etag && policy.etag !== etag) {
@@ -113,38 +112,8 @@ export function serveTables(warehouse: Warehouse, describeView: DescribeView): v
       filterPredicate: filter,
     }));
   });
-
-  cloud.route('POST', `${TABLE}/insertAll`, (request) =>
-    insertAll(permitted(request, 'bigquery.tables.updateData'), request.json<InsertAll>()),
-  );
 }
 
 function withSize(table: Table): TableResource {
   return { ...table.resource, numRows: String(table.storage.rowCount), numBytes: String(sizeOf(table)) };
-}
-
-/** One bad row stops them all, unless `skipInvalidRows` is set. Either way the answer is a 200. */
-function insertAll(
-  table: Table,
-  { rows = [], skipInvalidRows, ignoreUnknownValues }: Partial<InsertAll>,
-): object {
-  if (table.resource.type !== 'TABLE')
-    throw invalid(`Cannot add rows to a table of type ${table.resource.type}`);
-  const problems = new Map<number, string>();
-  const accepted = rows.flatMap(({ json = {} }, index) => {
-    try {
-      return [toStoredRow(fieldsOf(table), json, ignoreUnknownValues)];
-    } catch (error) {
-      if (!(error instanceof GoogleError)) throw error;
-      problems.set(index, error.message);
-      return [];
-    }
-  });
-  const stopped = problems.size > 0 && !skipInvalidRows;
-  if (!stopped) appendRows(table, accepted);
-  const insertErrors = [...(stopped ? rows : problems).keys()].map((index) => ({
-    index,
-    errors: [{ reason: problems.has(index) ? 'invalid' : 'stopped', message: problems.get(index) ?? '' }],
-  }));
-  return { kind: 'bigquery#tableDataInsertAllResponse', ...(problems.size > 0 && { insertErrors }) };
 }

@@ -1,0 +1,68 @@
+import { GoogleError } from '../../core/google-error';
+import { pageOf } from '../../core/http';
+import { timestampFormat, toApiRow } from '../data/cells';
+import { appendRows, toStoredRow } from '../data/stored-rows';
+import { unsupported } from '../googlesql/syntax';
+import type { Jobs } from '../jobs/jobs';
+import { fieldsOf, type Table } from '../metadata/model';
+import { invalid } from '../metadata/schema';
+import type { Warehouse } from '../warehouse';
+import { bodyOf } from './bodies';
+import { ROWS_PER_PAGE } from './jobs';
+import { permittedTable, TABLE } from './tables';
+
+interface InsertAll {
+  readonly rows: readonly { readonly json?: Readonly<Record<string, unknown>> }[];
+  readonly skipInvalidRows: boolean;
+  readonly ignoreUnknownValues: boolean;
+}
+
+export function serveTableData(warehouse: Warehouse, jobs: Jobs): void {
+  warehouse.cloud.route('POST', `${TABLE}/insertAll`, (request) =>
+    insertAll(permittedTable(warehouse, request, 'bigquery.tables.updateData'), bodyOf(request, 'rows')),
+  );
+
+  warehouse.cloud.route('GET', `${TABLE}/data`, async (request) => {
+    const { principal, query } = request;
+    const table = permittedTable(warehouse, request, 'bigquery.tables.getData');
+    if (query.has('selectedFields')) throw unsupported('selectedFields');
+    const { fields, rows } = await jobs.readWhole(table, principal);
+    const { items, nextPageToken } = pageOf(
+      rows.slice(Number(query.get('startIndex'))),
+      query,
+      ROWS_PER_PAGE,
+    );
+    return {
+      kind: 'bigquery#tableDataList',
+      totalRows: String(rows.length),
+      rows: items.length > 0 ? items.map((row) => toApiRow(fields, row, timestampFormat(query))) : undefined,
+      pageToken: nextPageToken,
+    };
+  });
+}
+
+/** One bad row stops them all, unless `skipInvalidRows` is set. Either way the answer is a 200. */
+function insertAll(
+  table: Table,
+  { rows = [], skipInvalidRows, ignoreUnknownValues }: Partial<InsertAll>,
+): object {
+  if (table.resource.type !== 'TABLE')
+    throw invalid(`Cannot add rows to a table of type ${table.resource.type}`);
+  const problems = new Map<number, string>();
+  const accepted = rows.flatMap(({ json = {} }, index) => {
+    try {
+      return [toStoredRow(fieldsOf(table), json, ignoreUnknownValues)];
+    } catch (error) {
+      if (!(error instanceof GoogleError)) throw error;
+      problems.set(index, error.message);
+      return [];
+    }
+  });
+  const stopped = problems.size > 0 && !skipInvalidRows;
+  if (!stopped) appendRows(table, accepted);
+  const insertErrors = [...(stopped ? rows : problems).keys()].map((index) => ({
+    index,
+    errors: [{ reason: problems.has(index) ? 'invalid' : 'stopped', message: problems.get(index) ?? '' }],
+  }));
+  return { kind: 'bigquery#tableDataInsertAllResponse', ...(problems.size > 0 && { insertErrors }) };
+}
