@@ -1,4 +1,5 @@
 import type { AuditEvent } from '../../src/rules/audit-event';
+import { MINUTE_MS } from '../../src/rules/durations';
 import { type RememberedTag, type Sighting, type TableMemory, timeOf } from '../../src/rules/memory';
 import { isWatched } from '../../src/rules/scope';
 import { tableId, type TableRef } from '../../src/rules/table';
@@ -8,7 +9,7 @@ import { protect } from './protect';
 import type { Outcome } from './reconcile';
 
 /** A younger table is taken to be new, which spares each CREATE TABLE a listing. */
-const MIN_AGE_MS = 60_000;
+const MIN_AGE_MS = MINUTE_MS;
 
 /**
  * The entry for `RENAME TO` may name only the old table. When a statement changed a table that is no longer
@@ -26,13 +27,14 @@ export async function followRename(
   const displaced = timeOf(table?.creationTime) !== createdAt && hasKnown(memory, createdAt);
   if (table && !displaced) return;
 
-  const memories = await context.memories.list(old);
+  const births = new Map<string, string | undefined>();
+  for await (const { name, metadata } of context.memories.list(old)) births.set(name, metadata?.createdAt);
   const sighting = sightingBefore(event, memory?.tags ?? []);
   for await (const listed of context.bigquery.tables(old)) {
     const ref = { project: old.project, dataset: old.dataset, table: listed.table };
     if (ref.table === old.table || isView(listed) || !isWatched(context.settings, ref)) continue;
     const born = timeOf(listed.creationTime) ?? 0;
-    const known = memories.get(context.memories.nameOf(ref))?.metadata?.createdAt;
+    const known = births.get(context.memories.nameOf(ref));
     if (known === String(born) && born !== createdAt) continue;
     // Whether a rename keeps the creation time is not documented, so a table born since is a candidate too.
     if (born === createdAt || born >= event.time || known !== undefined) {
@@ -55,7 +57,7 @@ export async function traceRename(
   const { kind, reason, createdAt = Infinity } = event.change ?? {};
   if (kind !== 'tableCreation' || reason !== 'QUERY' || event.time - createdAt < MIN_AGE_MS) return undefined;
   const tags: RememberedTag[] = [];
-  for (const { name, metadata } of (await memories.list(ref)).values()) {
+  for await (const { name, metadata } of memories.list(ref)) {
     const tables = [metadata?.createdAt, ...(metadata?.predecessors?.split(',') ?? [])];
     if (name === memories.nameOf(ref) || !tables.includes(String(createdAt))) continue;
     const memory = (await memories.readListed(name))?.value;

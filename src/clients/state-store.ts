@@ -23,7 +23,6 @@ export interface ObjectAttributes {
 export interface ListedObject extends ObjectAttributes {
   readonly name: string;
   readonly generation: string;
-  readonly updated: string;
 }
 
 export class CorruptStateError extends MalformedError {
@@ -107,7 +106,7 @@ export class StateStore {
     const pages = this.api.pages<{ items?: ListedObject[] }>({
       service: 'storage',
       path: `/storage/v1/b/${this.bucket}/o`,
-      query: { prefix, fields: 'nextPageToken,items(name,generation,updated,metadata,customTime)' },
+      query: { prefix, fields: 'nextPageToken,items(name,generation,metadata,customTime)' },
     });
     for await (const page of pages) yield* page.items ?? [];
   }

@@ -46,12 +46,9 @@ export class TableObjects<T extends object> {
     return this.state.write(this.nameOf(ref), value, generation, this.attributesOf(value));
   }
 
-  /** The objects of a project or a dataset, by name, at one call for each thousand. */
-  async list(scope: string | DatasetRef): Promise<Map<string, ListedObject>> {
-    const prefix = typeof scope === 'string' ? `${this.kind}/${scope}/` : this.prefixOf(scope);
-    const objects = new Map<string, ListedObject>();
-    for await (const object of this.state.list(prefix)) objects.set(object.name, object);
-    return objects;
+  /** The objects of a project or a dataset, at one call for each thousand. */
+  list(scope: string | DatasetRef): AsyncGenerator<ListedObject> {
+    return this.state.list(typeof scope === 'string' ? `${this.kind}/${scope}/` : this.prefixOf(scope));
   }
 }
 

@@ -1,14 +1,13 @@
 import { ProjectSweep } from '../../lambdas/stream/sweep/project-sweep';
 
-jest.mock('../../lambdas/stream/protect');
-
 it('stores its place and hands over when time is up, though a batch has only one table', async () => {
   const context = {
     settings: { project: 'p', datasets: ['*'], exclude: [] },
-    memories: { list: () => new Map(), nameOf: () => '' },
+    memories: { list: () => [], nameOf: () => '' },
     pause: { current: () => undefined },
     bigquery: {
       datasets: () => [{ project: 'p', dataset: '_hidden', location: 'US' }],
+      get: () => undefined,
       tables: () => [{ table: 't' }],
     },
   };

@@ -48,6 +48,19 @@ describe('the sweep', () => {
     expect(calls.storage.length).toBeLessThan(10);
   });
 
+  it('makes no storage call for a table in a hidden dataset that needs nothing', async () => {
+    const s = await deploy({ datasets: ['_private'] });
+    await s.createDataset('_private');
+    await s.create('_private.members', strings('email'));
+    await s.sandbox.settle();
+    await createUnnoticed(s, ['_private.tagged'], (await s.get('_private.members')).schema.fields);
+    await createUnnoticed(s, ['_private.counts'], strings('id'));
+    const from = s.sandbox.requests.length;
+    await s.sweep();
+    expect(s.records({ rule: 'sweep' })).toMatchObject([{ reason: '3 tables checked, 3 read, 0 failed' }]);
+    expect(s.sandbox.requests.slice(from).filter(({ path }) => path.includes('/o/memory'))).toEqual([]);
+  });
+
   it('reads each table when it may not query', async () => {
     const s = await deploy();
     s.sandbox.faults.revoke('bigquery.jobs.create', TAGGER);
@@ -64,10 +77,13 @@ describe('the sweep', () => {
     s.sandbox.faults.onRequest({ principal: TAGGER, path: '/tables/t130', times: 1, kill: 'before' });
     await s.sweep();
     expect(await s.tags('mart.t159')).toEqual({});
+    const readsOfEarlyTable = () => tableReads(s).filter(({ path }) => path.includes('/t010'));
+    const inFirstRun = readsOfEarlyTable();
+    expect(inFirstRun).toHaveLength(2);
 
     await advanceBy(s.sandbox, HOUR + MINUTE);
     expect(await s.tags('mart.t159')).toEqual({ email: 'email' });
-    expect(tableReads(s).filter(({ path }) => path.includes('/t010'))).toHaveLength(1);
+    expect(readsOfEarlyTable()).toEqual(inFirstRun);
   });
 
   it('hands over to another run when its time is up, without waiting for the schedule', async () => {

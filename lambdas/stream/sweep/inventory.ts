@@ -12,7 +12,7 @@ export interface InventoryTable {
   /** Its place in the sweep's order. */
   readonly position: string;
   /** Its leaves, each named by its whole path. Undefined when only reading the table can tell. */
-  readonly leaves?: readonly Field[];
+  readonly fields?: readonly Field[];
 }
 
 interface FieldPath {
@@ -67,7 +67,7 @@ export async function* inventory(
       }
       return;
     } catch (error) {
-      const reason = `INFORMATION_SCHEMA of ${first.project} in ${first.location} could not be read, so each table is: ${messageOf(error)}`;
+      const reason = `INFORMATION_SCHEMA of ${first.project} in ${first.location} could not be read, so its tables are read one by one: ${messageOf(error)}`;
       context.record({ rule: 'sweep-inventory', outcome: 'degraded', reason });
     }
   }
@@ -98,8 +98,8 @@ ORDER BY table_schema, table_name`,
   });
   for await (const row of rows) {
     const ref = { project, dataset: row.table_schema ?? '', table: row.table_name ?? '' };
-    const leaves = (JSON.parse(row.fields ?? '[]') as FieldPath[]).flatMap(toLeaf);
-    yield { ref, location, position: positionOf({ ...ref, location }, ref.table), leaves };
+    const fields = (JSON.parse(row.fields ?? '[]') as FieldPath[]).flatMap(toLeaf);
+    yield { ref, location, position: positionOf({ ...ref, location }, ref.table), fields };
   }
 }
 

@@ -1,9 +1,10 @@
 import { isFailure } from '../../../src/clients/api-error';
 import { ABSENT, type StateStore } from '../../../src/clients/state-store';
+import { MINUTE_MS } from '../../../src/rules/durations';
 import { SWEEP_OBJECT, SweepState } from '../../../src/rules/stream-state';
 
 /** Just above the function's time-out, so that a run which holds it has surely ended when it lapses. */
-const LEASE_MS = 10 * 60_000;
+const LEASE_MS = 10 * MINUTE_MS;
 /** Cloud Storage takes about one write a second to an object. */
 const CHECKPOINT_EVERY_MS = 5000;
 const CHECKPOINT_EVERY_VISITS = 100;

@@ -2,7 +2,6 @@ import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { isFailure, messageOf } from '../../../src/clients/api-error';
 import type { ListedDataset } from '../../../src/clients/bigquery-tables';
-import type { ListedObject } from '../../../src/clients/state-store';
 import { restMark } from '../../../src/rules/memory';
 import { isWatched } from '../../../src/rules/scope';
 import { tableId, type TableRef } from '../../../src/rules/table';
@@ -10,10 +9,10 @@ import { isCanary } from '../canary';
 import type { Context } from '../context';
 import { protect } from '../protect';
 import { queueReconcile } from '../queue-reconcile';
-import type { Trigger } from '../reconcile';
-import { inBatches, inventory, positionOf } from './inventory';
+import { inBatches, inventory, type InventoryTable, positionOf } from './inventory';
 import { needsVisit } from './needs-visit';
 import type { Progress } from './progress';
+import { type Listing, Unclaimed } from './unclaimed';
 
 export type Stop = 'paused' | 'out-of-time';
 
@@ -25,9 +24,6 @@ const ERRORS_PER_DATASET = 10;
 
 /** Sweeps one project from the cursor on, and lets the memory of tables that are gone expire. */
 export class ProjectSweep {
-  /** Listed before the tables are. Each table takes its own out, which leaves those of deleted tables. */
-  private unclaimed = new Map<string, ListedObject>();
-  private unclaimedEdges = new Map<string, ListedObject>();
   /** Covered by an earlier run, or closed to us: nothing is known of their tables. */
   private readonly unlisted = new Set<ListedDataset>();
   private readonly errors = new Map<string, number>();
@@ -47,8 +43,7 @@ export class ProjectSweep {
 
   async run(): Promise<Stop | undefined> {
     const { context } = this;
-    this.unclaimed = await context.memories.list(this.project);
-    if (context.lineage) this.unclaimedEdges = await context.lineage.edges.list(this.project);
+    const unclaimed = await Unclaimed.list(context, this.project);
     const datasets: ListedDataset[] = [];
     for await (const dataset of context.bigquery.datasets(this.project)) datasets.push(dataset);
 
@@ -60,14 +55,14 @@ export class ProjectSweep {
       if (positionOf(dataset, '\u{10FFFF}') < this.resumeAfter) this.unlisted.add(dataset);
     }
     for (const batch of inBatches(watched.filter((dataset) => !this.unlisted.has(dataset)))) {
-      const stop = await this.sweepBatch(batch);
+      const stop = await this.sweepBatch(batch, unclaimed);
       if (stop) return stop;
     }
-    await this.expireUnclaimed();
+    await unclaimed.expire(this.unlisted, this.deadline);
     return undefined;
   }
 
-  private async sweepBatch(batch: readonly ListedDataset[]): Promise<Stop | undefined> {
+  private async sweepBatch(batch: readonly ListedDataset[], unclaimed: Unclaimed): Promise<Stop | undefined> {
     const { context, progress } = this;
     let visits: Promise<void>[] = [];
     let inStep = 0;
@@ -81,15 +76,12 @@ export class ProjectSweep {
     };
     try {
       for await (const table of inventory(context, batch, (dataset, error) => this.skip(dataset, error))) {
-        const name = context.memories.nameOf(table.ref);
-        const memory = this.unclaimed.get(name);
-        this.unclaimed.delete(name);
-        if (context.lineage) this.unclaimedEdges.delete(context.lineage.edges.nameOf(table.ref));
+        const memory = unclaimed.claim(table.ref);
         if (table.position <= this.resumeAfter || !isWatched(context.settings, table.ref)) continue;
 
         progress.current.tables++;
-        const why = needsVisit(context.planner, table, memory, this.mark);
-        if (why) visits.push(this.limit(() => this.visit(table.ref, why)));
+        const work = this.workOn(table, memory);
+        if (work) visits.push(this.limit(() => this.visit(table.ref, work)));
         position = table.position;
         const stop = ++inStep === TABLES_PER_STEP && (await endStep());
         if (stop) return stop;
@@ -113,7 +105,21 @@ export class ProjectSweep {
     });
   }
 
-  private async visit(ref: TableRef, why: Trigger): Promise<void> {
+  /** The calls that a table needs, if any. One whose columns are not known is read, and then judged like the rest. */
+  private workOn(table: InventoryTable, memory: Listing | undefined): (() => Promise<unknown>) | undefined {
+    const { context } = this;
+    const { ref, fields } = table;
+    if (!fields) {
+      return async () => {
+        const found = await context.bigquery.get(ref);
+        return found && this.workOn({ ...table, fields: found.schema?.fields ?? [] }, memory)?.();
+      };
+    }
+    const why = needsVisit(context.planner, { ...table, fields }, memory, this.mark);
+    return why && (() => protect(context, ref, { ...why, quiet: true }));
+  }
+
+  private async visit(ref: TableRef, work: () => Promise<unknown>): Promise<void> {
     const { current } = this.progress;
     if ((this.errors.get(ref.dataset) ?? 0) >= ERRORS_PER_DATASET) {
       current.errors++;
@@ -121,7 +127,7 @@ export class ProjectSweep {
     }
     current.visited++;
     try {
-      await protect(this.context, ref, { ...why, quiet: true });
+      await work();
     } catch (error) {
       current.errors++;
       const passing = isFailure(error, 'transient', 'stale');
@@ -131,26 +137,5 @@ export class ProjectSweep {
       // Pub/Sub retries sooner than the next sweep would. If it is down as well, that sweep is what is left.
       if (passing) await queueReconcile(this.context, [ref]).catch(() => undefined);
     }
-  }
-
-  private async expireUnclaimed(): Promise<void> {
-    const { state, memories, lineage } = this.context;
-    const spared = new Set(
-      [...this.unlisted].flatMap((dataset) => [memories.prefixOf(dataset), lineage?.edges.prefixOf(dataset)]),
-    );
-    const gone = [...this.unclaimed.values(), ...this.unclaimedEdges.values()].filter(
-      ({ name, customTime }) => !customTime && !spared.has(name.slice(0, name.lastIndexOf('/') + 1)),
-    );
-    const expire = async ({ name, generation }: ListedObject): Promise<void> => {
-      if (Date.now() > this.deadline) return;
-      try {
-        await state.expireFrom(name, generation, new Date());
-        if (this.unclaimedEdges.has(name)) await lineage?.expireMarkers(name, new Date());
-      } catch (error) {
-        // Rewritten or deleted since the listing: either way it is not ours to expire.
-        if (!isFailure(error, 'stale', 'not-found')) throw error;
-      }
-    };
-    await Promise.all(gone.map((object) => this.limit(expire, object)));
   }
 }

@@ -1,6 +1,7 @@
 import { messageOf } from '../../../src/clients/api-error';
 import { jsonMessage } from '../../../src/clients/pubsub';
 import type { Control } from '../../../src/rules/control';
+import { HOUR_MS, MINUTE_MS } from '../../../src/rules/durations';
 import { foldName, isGlob, matchesGlob } from '../../../src/rules/glob';
 import type { Decision } from '../../../src/rules/records';
 import { parsePattern } from '../../../src/rules/scope';
@@ -10,8 +11,8 @@ import { Progress } from './progress';
 import { ProjectSweep, type Stop } from './project-sweep';
 
 /** Leaves two of the function's nine minutes to finish the tables in hand and to hand over. */
-const RUN_BUDGET_MS = 7 * 60_000;
-const LONG_PAUSE_HOURS = 4;
+const RUN_BUDGET_MS = 7 * MINUTE_MS;
+const LONG_PAUSE_MS = 4 * HOUR_MS;
 
 /** Covers tables that were there before us, and events that never came. Every run leaves one `sweep` record. */
 export async function sweep(context: Context): Promise<'busy' | void> {
@@ -84,7 +85,7 @@ async function watchedProjects({ settings, bigquery }: Context): Promise<string[
 }
 
 function pauseReport({ since, by = 'someone' }: NonNullable<Control['paused']>): Omit<Decision, 'rule'> {
-  const isLong = Date.now() - Date.parse(since) >= LONG_PAUSE_HOURS * 3_600_000;
+  const isLong = Date.now() - Date.parse(since) >= LONG_PAUSE_MS;
   const reason = `${by} paused all writes at ${since}, so new tables stay open. Run \`guardrails resume\``;
   return { outcome: 'paused', reason, alert: isLong ? 'long-pause' : undefined };
 }
