@@ -1,10 +1,11 @@
 import { isFailure } from '../../src/clients/api-error';
+import { HOUR_MS } from '../../src/rules/durations';
 import { CANARY_DEADLINE_MS, CANARY_OBJECT, CanaryState } from '../../src/rules/stream-state';
 import { type DatasetRef, leavesOf, tableId, type TableRef } from '../../src/rules/table';
 import type { Context } from './context';
 import type { Outcome } from './reconcile';
 
-const LIFETIME_MS = 3_600_000;
+const LIFETIME_MS = HOUR_MS;
 
 const MISSED =
   'the canary table was not handled in time, so changed tables may lie open until the next sweep. ' +

@@ -1,8 +1,9 @@
 import type { BigQueryTables, DatasetResource } from '../../src/clients/bigquery-tables';
+import { MINUTE_MS } from '../../src/rules/durations';
 import { remember } from '../../src/rules/remember';
 import type { DatasetRef } from '../../src/rules/table';
 
-const TTL_MS = 60_000;
+const TTL_MS = MINUTE_MS;
 
 /** Datasets' settings for the wording of alerts, so that a thousand deletions cost one read. */
 export class DatasetCache {

@@ -1,10 +1,7 @@
 import { isFailure } from '../../src/clients/api-error';
 import { backoff } from '../../src/clients/retry';
-import { ABSENT, type Stored } from '../../src/clients/state-store';
 import type { AuditEvent } from '../../src/rules/audit-event';
 import {
-  hasLearnt,
-  isWorthWriting,
   knownTags,
   predecessorsOf,
   recall,
@@ -16,10 +13,10 @@ import {
 import type { Sighting, TableMemory } from '../../src/rules/memory';
 import type { Decision } from '../../src/rules/records';
 import { leavesOf, tableId, type TableRef, type TableResource } from '../../src/rules/table';
-import { isView, type KnownTag } from '../../src/rules/tag-plan';
+import { isChange, isView, type KnownTag } from '../../src/rules/tag-plan';
 import { isCanary } from './canary';
 import type { Context } from './context';
-import { queueReconcile } from './queue-reconcile';
+import { MemoryKeeper } from './memory-keeper';
 import type { Recorder } from './recorder';
 import { reportFindings } from './report-findings';
 import { Tagger } from './tagger';
@@ -72,12 +69,8 @@ async function reconcileOnce(
   recorder: Recorder,
 ): Promise<Outcome> {
   const now = Date.now();
-  const [found, { stored, unreadable }, paused] = await Promise.all([
-    context.bigquery.get(ref),
-    readMemory(context, ref),
-    context.pause.current(),
-  ]);
-  const memory = stored?.value;
+  const [{ found, keeper }, paused] = await Promise.all([read(context, ref, now), context.pause.current()]);
+  const { memory } = keeper;
   const mode = paused ? 'paused' : (context.planner?.modeOf(ref) ?? 'report');
 
   const remembered = recall(memory, trigger.sighting, (tag) => !!context.planner?.catalog.classOf(tag));
@@ -85,7 +78,11 @@ async function reconcileOnce(
   const tagger = found && new Tagger(context, ref, found, known, recorder);
   const look = { ref, table: found, memory, exempt: tagger?.exempt ?? new Set<string>(), now };
   const losses = reportFindings(context, look, trigger.event, recorder);
-  if (mode === 'enforce') await tagger?.apply();
+  if (mode === 'enforce' && tagger?.open.some(isChange)) {
+    await keeper.keepFindings(losses.unexplained);
+    await tagger.apply();
+  }
+  const seenAt = Date.now();
   await losses.finish();
 
   if (!tagger || isView(tagger.table)) {
@@ -98,7 +95,6 @@ async function reconcileOnce(
   const reportedToday = memory?.rest === mark && memory.shape === shape;
   if (open.length > 0) recorder.leftOpen(open, mode, reportedToday);
   else recorder.nothingToDo('unchanged');
-  if (unreadable) throw unreadable;
 
   // Today's mark stays, since it may stand for an inherited tag that this pass knows nothing of.
   const isOpen = open.length > 0 || reportedToday || (trigger.looksOpen && table === found);
@@ -106,7 +102,7 @@ async function reconcileOnce(
   const next: TableMemory = {
     version: 1,
     table: tableId(ref),
-    seenAt: now,
+    seenAt,
     createdAt: timeOf(table.creationTime),
     predecessors: predecessorsOf(table, memory),
     expiresAt: timeOf(table.expirationTime),
@@ -117,27 +113,17 @@ async function reconcileOnce(
     rest: isPending ? 'pending' : isOpen ? mark : 'settled',
   };
   // A canary lives for an hour, perhaps in a project where no sweep would let its memory expire.
-  if (isCanary(context, ref)) return { table, memory };
-  let generation = stored?.generation ?? ABSENT;
-  const heirs = hasLearnt(next, memory) || memory?.untold ? await context.lineage?.downstreamOf(ref) : [];
-  if (heirs?.length) {
-    // Stored first, so that a kill cannot lose the news, and a cycle cannot pass it round while writes fail.
-    generation = await context.memories.write(ref, { ...next, untold: true, rest: 'pending' }, generation);
-    await queueReconcile(context, heirs);
-  }
-  if (heirs?.length || trigger.revive || isWorthWriting(next, memory)) {
-    await context.memories.write(ref, next, generation);
-  }
+  if (!isCanary(context, ref)) await keeper.store(next, trigger);
   return { table, memory };
 }
 
-/** Masking goes ahead without the memory. The failure is raised afterwards, and the object is left as it is. */
-function readMemory(
-  { memories }: Context,
+async function read(
+  context: Context,
   ref: TableRef,
-): Promise<{ stored?: Stored<TableMemory>; unreadable?: Error }> {
-  return memories.read(ref).then(
-    (stored) => ({ stored }),
-    (unreadable: Error) => ({ unreadable }),
-  );
+  startedAt: number,
+): Promise<{ found: TableResource | undefined; keeper: MemoryKeeper }> {
+  const [found, keeper] = await Promise.all([context.bigquery.get(ref), MemoryKeeper.open(context, ref)]);
+  // Another instance wrote the memory meanwhile. Beside it, our older table would seem to have lost tags.
+  const isOutdated = (keeper.memory?.seenAt ?? 0) > startedAt;
+  return { found: isOutdated ? await context.bigquery.get(ref) : found, keeper };
 }

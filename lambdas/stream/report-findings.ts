@@ -3,8 +3,8 @@ import { ABSENT } from '../../src/clients/state-store';
 import type { AuditEvent } from '../../src/rules/audit-event';
 import { CLOCK_SKEW_MS, isSuspect, layBlame } from '../../src/rules/blame';
 import { foldName } from '../../src/rules/glob';
-import { dayOf, findEarlierExpiry, findLosses, timeOf } from '../../src/rules/memory';
-import type { Finding, TableMemory } from '../../src/rules/memory';
+import { findEarlierExpiry, findLosses } from '../../src/rules/losses';
+import { dayOf, type Finding, type TableMemory, timeOf } from '../../src/rules/memory';
 import type { Decision } from '../../src/rules/records';
 import { restoreAdvice } from '../../src/rules/restore-advice';
 import type { TableRef, TableResource } from '../../src/rules/table';
@@ -58,8 +58,7 @@ export function reportFindings(
 
 function findingsOf({ table, memory, exempt, now }: Look): Finding[] {
   if (!memory) return [];
-  const fresh = table ? findLosses(memory, table, now) : [];
-  return [...memory.findings, ...fresh].filter(({ column = '' }) => !exempt.has(foldName(column)));
+  return findLosses(memory, table, now).filter(({ column = '' }) => !exempt.has(foldName(column)));
 }
 
 /** Two cases leave nothing to compare: a table that we never saw, and one that its new expiry has deleted. */
@@ -75,6 +74,8 @@ async function unseenExpiry(
   const expiresAt = table ? timeOf(table.expirationTime) : change?.expiresAt;
   // A table that is gone before its time was deleted or renamed, which has an entry of its own.
   if (expiresAt === undefined || (!table && expiresAt > now + CLOCK_SKEW_MS)) return undefined;
+  // With no memory, the expiry may be older than this change. That doubt is no reason to page about an expected writer.
+  if (table && watch?.expectedWriter(ref, actor)) return undefined;
   const [finding] = findEarlierExpiry(memory?.expiresAt, expiresAt, { notBefore: time, foundAt: now });
   const decision = finding && watch?.finding(ref, finding, actor);
   if (!decision) return undefined;

@@ -1,3 +1,4 @@
+import { MINUTE_MS } from '../rules/durations';
 import type { GoogleApi } from './google-api';
 import { filterText } from './logging';
 
@@ -8,7 +9,7 @@ interface Series {
 }
 
 /** Pub/Sub's gauges are sampled each minute and show up to two minutes later. */
-const LOOK_BACK_MS = 10 * 60_000;
+const LOOK_BACK_MS = 10 * MINUTE_MS;
 
 /** The latest value of a gauge of `projects/P/subscriptions/S`, or undefined if it has no recent one. */
 export async function subscriptionGauge(

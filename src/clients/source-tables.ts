@@ -1,6 +1,7 @@
+import { remember } from '../rules/remember';
+import { tableId, type TableRef, type TableResource } from '../rules/table';
 import { isFailure } from './api-error';
 import type { BigQueryTables } from './bigquery-tables';
-import { tableId, type TableRef, type TableResource } from '../rules/table';
 
 /** BigQuery lets one query name no more than this. */
 const MAX_TABLES = 1000;
@@ -15,11 +16,9 @@ export class SourceTables {
   constructor(private readonly bigquery: BigQueryTables) {}
 
   get(ref: TableRef): Promise<TableResource | undefined> {
-    const id = tableId(ref);
-    const read =
-      this.reads.get(id) ?? (this.reads.size < MAX_TABLES ? this.read(ref) : Promise.resolve(undefined));
-    this.reads.set(id, read);
-    return read;
+    return remember(this.reads, tableId(ref), () =>
+      this.reads.size < MAX_TABLES ? this.read(ref) : Promise.resolve(undefined),
+    );
   }
 
   private async read(ref: TableRef): Promise<TableResource | undefined> {

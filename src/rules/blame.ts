@@ -1,12 +1,13 @@
 import type { AuditEvent } from './audit-event';
+import { MINUTE_MS } from './durations';
 import type { Finding } from './memory';
 
 /** Between our clock and BigQuery's. */
 export const CLOCK_SKEW_MS = 2000;
 /** A look is timed from its start, and an entry can be stamped a while after its change. */
-const LATE_STAMP_MS = 60_000;
+const LATE_STAMP_MS = MINUTE_MS;
 /** After this long, the entry that would name the actor is taken for lost. */
-const PATIENCE_MS = 10 * 60_000;
+const PATIENCE_MS = 10 * MINUTE_MS;
 
 export interface Blame {
   /** The actor is undefined where no entry names one. */

@@ -37,6 +37,7 @@ const Finding = v.object({
 export const TableMemory = v.object({
   version: v.literal(1),
   table: v.string(),
+  /** When the table was last known to be as this says. */
   seenAt: v.number(),
   createdAt: v.optional(v.number()),
   /** When the last few tables that had the name before were created. One of them may live on under another. */
@@ -116,35 +117,6 @@ export function knownTags(tags: ReadonlyMap<string, RememberedTag>, now: number)
     known.set(column, { tag, onKey, reason, refused: refused?.day === dayOf(now) ? refused.why : undefined });
   }
   return known;
-}
-
-/** What the same table has lost since we last looked. A table made anew under the name has lost nothing. */
-export function findLosses(memory: TableMemory, table: TableResource, now: number): Finding[] {
-  if (memory.createdAt !== timeOf(table.creationTime)) return [];
-  const when = { notBefore: memory.seenAt, foundAt: now };
-  const tags = recall(memory);
-  const removed = leavesOf(table.schema?.fields).flatMap(({ path, tag }): Finding[] => {
-    const known = tags.get(foldName(path));
-    return known?.present && !tag ? [{ kind: 'tag-removed', column: path, before: known.tag, ...when }] : [];
-  });
-  return [...removed, ...findEarlierExpiry(memory.expiresAt, timeOf(table.expirationTime), when)];
-}
-
-export function findEarlierExpiry(
-  before: number | undefined,
-  after: number | undefined,
-  when: Pick<Finding, 'notBefore' | 'foundAt'>,
-): Finding[] {
-  if (after === undefined || after >= (before ?? Infinity)) return [];
-  const text = (time: number): string => new Date(time).toISOString();
-  return [
-    {
-      kind: 'expiry-shortened',
-      before: before === undefined ? undefined : text(before),
-      after: text(after),
-      ...when,
-    },
-  ];
 }
 
 export interface Handling {

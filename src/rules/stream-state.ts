@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { MINUTE_MS } from './durations';
 
 const Time = v.number();
 
@@ -35,7 +36,7 @@ export type SweepState = v.InferOutput<typeof SweepState>;
 export const CANARY_OBJECT = 'canary.json';
 
 /** Cloud Logging delivers 99% of entries within a minute. */
-export const CANARY_DEADLINE_MS = 5 * 60_000;
+export const CANARY_DEADLINE_MS = 5 * MINUTE_MS;
 
 export const CanaryState = v.object({
   version: v.literal(1),

@@ -73,7 +73,9 @@ export class Watch {
     const deed =
       kind === 'tag-removed'
         ? `${who} removed the policy tag from ${column}`
-        : `${who} brought the expiry forward from ${before ?? 'none known'} to ${after}`;
+        : before
+          ? `${who} brought the expiry forward from ${before} to ${after}`
+          : `${who} changed the table, which now expires at ${after} and had no expiry that we knew of`;
     const excuse =
       this.routine(ref, actor) ?? (kind === 'tag-removed' ? this.expectedWriter(ref, actor) : undefined);
     const decision = excuse

@@ -1,6 +1,6 @@
 import { auditEntry } from '../support/audit-entries';
 import { advanceBy, DAY, HOUR, MINUTE, ok, PROJECT } from '../support/sandbox';
-import { ENFORCING, FOREIGN_TAG, strings, tablePath, useScenarios } from '../support/scenario';
+import { ENFORCING, FOREIGN_TAG, strings, tablePath, TAGGER, useScenarios } from '../support/scenario';
 
 const deploy = useScenarios();
 const DBT = 'dbt@acme-dw.iam.gserviceaccount.com';
@@ -10,6 +10,7 @@ const INTERN = 'intern@example.com';
 async function watched(props = {}) {
   const alerts = {
     emails: ['oncall@example.com'],
+    canarySchedule: false as const,
     expectedWriters: { mart: [`serviceAccount:${DBT}`] },
     watchPrincipals: ['user:contractor@example.com'],
   };
@@ -91,6 +92,28 @@ describe('an alert is raised', () => {
     await s.sandbox.settle();
     expect(s.alerts).toMatchObject([{ alert: 'tag-removed', column: 'email', actor: INTERN }]);
     expect(await s.tags('mart.members')).toEqual({ email: 'email' });
+  });
+
+  it('for a removed tag that an older event put back, though the function is killed right after', async () => {
+    const s = await watched();
+    const stopDelaying = s.sandbox.faults.onDelivery(() => [5 * MINUTE]);
+    await s.setTag('mart.members', 'email', undefined, INTERN);
+    stopDelaying();
+    s.sandbox.faults.onRequest({ principal: TAGGER, method: 'PATCH', times: 1, kill: 'after' });
+    await s.sandbox.publish(auditEntry('mart.members', { tableCreation: {} }));
+    await s.sandbox.settle();
+    expect(s.alerts).toMatchObject([{ alert: 'tag-removed', column: 'email', actor: INTERN }]);
+  });
+
+  it('for a removed tag once, though the function is killed before it has put the tag back', async () => {
+    const s = await watched();
+    await s.unnoticed(() => s.setTag('mart.members', 'email', undefined, INTERN));
+    s.sandbox.faults.onRequest({ principal: TAGGER, method: 'PATCH', times: 1, kill: 'before' });
+    await s.sandbox.publish(auditEntry('mart.members', { tableCreation: {} }));
+    await s.sandbox.settle();
+    expect((await s.readState('memory/acme-dw/mart/members.json')).body.findings).toHaveLength(1);
+    await advanceBy(s.sandbox, 2 * HOUR);
+    expect(s.alerts).toMatchObject([{ alert: 'tag-removed', column: 'email' }]);
   });
 
   it('for a removed tag whose event was lost', async () => {
@@ -184,6 +207,36 @@ describe('nobody is paged', () => {
     await s.delete('mart.staging', DBT);
     await s.sandbox.settle();
     expect(s.alerts).toEqual([]);
+  });
+
+  it("by an expected writer's edit of a table that had its expiry before we first saw it", async () => {
+    const s = await watched();
+    const expirationTime = String(s.sandbox.now.getTime() + DAY);
+    await s.unnoticed(() => s.create('mart.older', strings('id'), { expirationTime }));
+    await s.patch('mart.older', { description: 'Counts' }, DBT);
+    await s.sandbox.settle();
+    expect(s.alerts).toEqual([]);
+  });
+
+  it('when another instance tags a new column between our reads of the table and of its memory', async () => {
+    const s = await watched();
+    const name = 'memory/acme-dw/mart/members.json';
+    const memory = (await s.readState(name)).body;
+    const [email] = memory.tags;
+    let tableWasRead;
+    const afterTableRead = new Promise((resolve) => (tableWasRead = resolve));
+    const asTheOtherInstance = async () => {
+      await afterTableRead;
+      await s.setTag('mart.members', 'work_email', email.tag);
+      const tags = [email, { ...email, column: 'work_email' }];
+      await s.writeState(name, { ...memory, tags, seenAt: s.sandbox.now.getTime() });
+    };
+    const { faults } = s.sandbox;
+    faults.onRequest({ principal: TAGGER, path: '/tables/members', times: 1, after: tableWasRead });
+    faults.onRequest({ principal: TAGGER, path: '/o/memory', times: 1, before: asTheOtherInstance });
+    await s.patch('mart.members', { schema: { fields: strings('id', 'email', 'work_email') } }, INTERN);
+    await s.sandbox.settle();
+    expect([s.alerts, await s.tags('mart.members')]).toEqual([[], { email: 'email', work_email: 'email' }]);
   });
 
   it('by dbt runs, which end masked and are reported once a day', async () => {

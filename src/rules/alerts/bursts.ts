@@ -1,7 +1,8 @@
+import { HOUR_MS, MINUTE_MS } from '../durations';
 import type { Decision } from '../records';
 
-const QUIET_MS = 10 * 60_000;
-const REMINDER_MS = 60 * 60_000;
+const QUIET_MS = 10 * MINUTE_MS;
+const REMINDER_MS = HOUR_MS;
 
 /**
  * Tells the first record of a burst from the rest. Cloud Monitoring opens an incident for each table that a

@@ -1,0 +1,53 @@
+import { isFailure } from '../../src/clients/api-error';
+import { ABSENT } from '../../src/clients/state-store';
+import { type Finding, hasLearnt, isWorthWriting, type TableMemory } from '../../src/rules/memory';
+import type { TableRef } from '../../src/rules/table';
+import type { Context } from './context';
+import { queueReconcile } from './queue-reconcile';
+
+/** One table's memory from its read to its write. A write fails as `stale` if someone else's came between. */
+export class MemoryKeeper {
+  private constructor(
+    private readonly context: Context,
+    private readonly ref: TableRef,
+    /** As it was read. */
+    readonly memory: TableMemory | undefined,
+    private generation: string,
+    private readonly unreadable?: Error,
+  ) {}
+
+  /** Masking goes ahead without a memory that cannot be read. `store` raises the failure, and leaves the object. */
+  static open(context: Context, ref: TableRef): Promise<MemoryKeeper> {
+    return context.memories.read(ref).then(
+      (stored) => new MemoryKeeper(context, ref, stored?.value, stored?.generation ?? ABSENT),
+      (error: Error) => new MemoryKeeper(context, ref, undefined, ABSENT, error),
+    );
+  }
+
+  /** A patch erases the evidence of a removed tag, so a loss that is not reported yet is stored ahead of it. */
+  async keepFindings(findings: Finding[]): Promise<void> {
+    const { memory } = this;
+    if (!memory || findings.every((finding) => memory.findings.includes(finding))) return;
+    await this.write({ ...memory, findings, rest: 'pending' }).catch((error: unknown) => {
+      // Masking does not wait for Cloud Storage to recover. `store` meets the same failure afterwards.
+      if (isFailure(error, 'stale')) throw error;
+    });
+  }
+
+  /** Writes only what is worth it, unless `revive`. Tables built from this one are told of a new tag. */
+  async store(next: TableMemory, { revive }: { readonly revive?: boolean }): Promise<void> {
+    if (this.unreadable) throw this.unreadable;
+    const { context, ref, memory } = this;
+    const heirs = hasLearnt(next, memory) || memory?.untold ? await context.lineage?.downstreamOf(ref) : [];
+    if (heirs?.length) {
+      // Stored first, so that a kill cannot lose the news, and a cycle cannot pass it round while writes fail.
+      await this.write({ ...next, untold: true, rest: 'pending' });
+      await queueReconcile(context, heirs);
+    }
+    if (heirs?.length || revive || isWorthWriting(next, memory)) await this.write(next);
+  }
+
+  private async write(memory: TableMemory): Promise<void> {
+    this.generation = await this.context.memories.write(this.ref, memory, this.generation);
+  }
+}
