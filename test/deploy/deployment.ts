@@ -1,9 +1,9 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { shellWord } from '../../src/rules/quoting';
-import { condaEnvironment, findPrograms } from '../support/tools';
+import { condaEnvironment, findPrograms, type Found } from '../support/tools';
 import { StandIn } from './stand-in';
 
 const ROOT = join(__dirname, '..', '..');
@@ -22,7 +22,15 @@ export function toolchain(defaultTool: keyof typeof TOOLS, defaultProviderVersio
   const program = findPrograms([tool], [TOOLS[tool]]);
   const provider = condaEnvironment([`terraform-provider-google=${providerVersion}`]);
   const label = `${tool} and provider ${providerVersion}`;
-  return { tool, providerVersion, label, program, provider, needs: [program, provider] };
+  return { tool, providerVersion, label, program, provider, needs: [program, provider, findCli()] };
+}
+
+/** The `cdktf` command loads a native module, which comes built only for Node.js 22 and earlier. */
+function findCli(): Found {
+  const load = ['--require', '@cdktf/node-pty-prebuilt-multiarch', '--eval', '0'];
+  return spawnSync(process.execPath, load, { cwd: ROOT }).status === 0
+    ? { dir: ROOT }
+    : { problem: `the cdktf command does not run on Node.js ${process.versions.node}. Use 20 or 22` };
 }
 
 /** One CDKTF app in a temporary folder, with real tools that talk to a stand-in. */
