@@ -7,7 +7,7 @@ import { BATCH_FUNCTION, BUSY_MS, isInWindow, STREAM_FUNCTION, STREAMS } from '.
 type Target = Pick<RequestFault, 'principal' | 'method' | 'path'>;
 
 /** Stages one failure on the calls that match, and returns its description. */
-export function stageMishap(world: World, dice: Dice, target: Target, killPercent = 2) {
+function stageMishap(world: World, dice: Dice, target: Target, killPercent = 2) {
   // Five calls outlast a client's own retries, and 22 outlast the stream function's too.
   const times = dice.pick([1, 1, 2, 5, 5, 22]);
   const faults = {
@@ -37,6 +37,7 @@ const SHARED_CALLS: Target[] = [
   { principal: STREAM_FUNCTION, path: '/upload/' },
   { principal: STREAM_FUNCTION, path: '/upload/' },
   { principal: STREAM_FUNCTION, path: /control\.json|\/o$|\/datasets$|\/queries$/ },
+  { principal: STREAM_FUNCTION, path: '/jobs/' },
   { principal: BATCH_FUNCTION, path: '/upload/' },
   { principal: BATCH_FUNCTION, path: '/upload/' },
   { principal: BATCH_FUNCTION, path: /:pull$|:acknowledge$/ },

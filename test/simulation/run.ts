@@ -11,7 +11,7 @@ function printStory({ story, sandbox, setting }: World, seed: number) {
       .filter(({ message, outcome }) => isOwn.test(message) && outcome !== 'ignored')
       .map(({ when, source, rule, message }) => `${when}     ${source} [${rule}] ${message}`),
   ];
-  console.log(JSON.stringify({ ...setting.window, ...setting.facts }));
+  console.log(JSON.stringify({ ...setting.window, ...setting.facts, lineage: setting.hasLineage }));
   console.log(lines.sort((a, b) => Date.parse(a.slice(0, 24)) - Date.parse(b.slice(0, 24))).join('\n'));
 }
 

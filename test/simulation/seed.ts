@@ -1,3 +1,4 @@
+import type { WarehouseGuardrails } from 'cdktf-warehouse-guardrails';
 import type { RequestFault, Sandbox } from 'cdktf-warehouse-guardrails/testing';
 import { call, HOUR, MINUTE, PROJECT } from '../support/sandbox';
 import { type Field, leaves } from './columns';
@@ -37,6 +38,7 @@ export class World {
 
   constructor(
     readonly sandbox: Sandbox,
+    readonly guardrails: WarehouseGuardrails,
     readonly setting: Setting,
   ) {}
 

@@ -1,4 +1,4 @@
-import { type BackfillOptions, Source, WarehouseGuardrails } from 'cdktf-warehouse-guardrails';
+import { Source, WarehouseGuardrails } from 'cdktf-warehouse-guardrails';
 import type { UnverifiedFacts } from 'cdktf-warehouse-guardrails/testing';
 import { TerraformResource } from 'cdktf';
 import { DAY, newStack, PROJECT, REGION } from '../support/sandbox';
@@ -6,7 +6,7 @@ import { REGISTRY } from './columns';
 import { Dice } from './dice';
 
 /** Seeds share a sandbox, since starting one and running its schedules costs more than a seed does. */
-export const SEEDS_PER_WEEK = 100;
+const SEEDS_PER_WEEK = 100;
 export const STREAMS = ['north', 'south', 'west'];
 export const BUSY_MS = 7 * DAY;
 
@@ -38,7 +38,7 @@ export function settingOf(week: number) {
     backfillOverwritesRows: week % 5 !== 3,
   };
   const window = { timeZone, startTime: dice.pick(['23:00', '00:10']), windowMinutes: dice.pick([180, 240]) };
-  return { dice, facts, window, start: Date.parse(monday) };
+  return { dice, facts, window, hasLineage: week % 5 < 3, start: Date.parse(monday) };
 }
 
 export type Setting = ReturnType<typeof settingOf>;
@@ -51,7 +51,7 @@ export function isInWindow({ window }: Setting, time: number) {
 }
 
 /** The stack under test, as a user would write it. */
-export function deploy(setting: Setting, seeds: number[], backfill: Partial<BackfillOptions> = {}) {
+export function deploy(setting: Setting, seeds: number[]) {
   const stack = newStack();
   const schemasOf = (stream: string) => [
     `${stream}_spare`,
@@ -65,7 +65,12 @@ export function deploy(setting: Setting, seeds: number[], backfill: Partial<Back
     project: PROJECT,
     region: REGION,
     datasets: ['ods_*', 'mart_*'],
-    masking: { mode: 'enforce', maskedReaders: ['group:analysts@example.com'], columns: REGISTRY },
+    masking: {
+      mode: 'enforce',
+      maskedReaders: ['group:analysts@example.com'],
+      columns: REGISTRY,
+      lineage: setting.hasLineage ? {} : undefined,
+    },
     alerts: { emails: ['oncall@example.com'], canarySchedule: false },
     ledger: false,
     sweepSchedule: '17 */6 * * *',
@@ -79,7 +84,6 @@ export function deploy(setting: Setting, seeds: number[], backfill: Partial<Back
       tables: Object.fromEntries(
         seeds.filter(isRebuilt).map((seed) => [`ods_seed${seed}.members`, { strategy: 'rebuild' }]),
       ),
-      ...backfill,
     },
   });
   // The batch function keeps every tick of the night, some outside the window, and skips those of the day.

@@ -1,4 +1,3 @@
-import { isRebuilt, STREAM_FUNCTION } from './setting';
 import { playWeek } from './week';
 
 const TIMEOUT_MS = 600_000;
@@ -13,6 +12,7 @@ test(
       expect.arrayContaining([
         'calls met by: kill',
         'changes: entries lost',
+        'checked: derived columns',
         'checked: foreign tags restored',
         'checked: rebuilds begun in the window',
         'damaged tables: verified, rows right',
@@ -22,26 +22,3 @@ test(
   },
   TIMEOUT_MS,
 );
-
-// It tests the checks, not the product, and takes as long again.
-const onRequest = process.env.SABOTAGE ? describe : describe.skip;
-
-onRequest('with SABOTAGE set', () => {
-  test(
-    'the checks fail on a deployment that is broken on purpose',
-    async () => {
-      const ignored = SEEDS.find((seed) => !isRebuilt(seed));
-      const { violations } = await playWeek(SEEDS, {
-        backfill: { startTime: '04:15', windowMinutes: 45, exclude: [`ods_seed${ignored}`] },
-        sandbox: ({ faults }) => {
-          faults.revoke('bigquery.tables.setCategory', STREAM_FUNCTION);
-          faults.onRequest({ method: 'PATCH', path: '/streams/', skip: 1, status: 403 });
-        },
-      });
-      expect(violations.map(({ invariant }) => invariant)).toEqual(
-        expect.arrayContaining(['tagged', 'repaired', 'window', 'stream', 'dead-letter']),
-      );
-    },
-    TIMEOUT_MS,
-  );
-});

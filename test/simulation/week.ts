@@ -1,6 +1,6 @@
-import type { BackfillOptions, WarehouseGuardrails } from 'cdktf-warehouse-guardrails';
 import { Sandbox } from 'cdktf-warehouse-guardrails/testing';
 import { advanceBy, DAY, drain, ok, PROJECT } from '../support/sandbox';
+import { Derivations } from './derivations';
 import { Mart } from './mart';
 import { sharedTrouble } from './mishaps';
 import { OPEN_STATES } from './replica-checks';
@@ -13,31 +13,31 @@ const MIN_CALM_MS = 2 * DAY;
 /** By then a repair that still waits must have alerted. */
 const MAX_CALM_MS = 5 * DAY;
 
-/** Breaks the deployment on purpose, in place of the faults that a week's seeds share. */
-export interface Sabotage {
-  readonly backfill: Partial<BackfillOptions>;
-  readonly sandbox: (sandbox: Sandbox) => void;
-}
-
-/** Plays seeds of one week in one sandbox: seven busy days, then calm ones, then the checks. */
-export async function playWeek(numbers: number[], sabotage?: Sabotage) {
+/** Deploys the guardrails for seeds of one week, a day before it begins. */
+export async function openWorld(numbers: number[]) {
   const setting = settingOf(weekOf(numbers[0]));
-  const guardrails = deploy(setting, numbers, sabotage?.backfill);
+  const guardrails = deploy(setting, numbers);
   const sandbox = await Sandbox.start(guardrails, {
     now: new Date(setting.start - DAY),
     facts: setting.facts,
   });
+  return new World(sandbox, guardrails, setting);
+}
+
+/** Plays seeds of one week in one sandbox: seven busy days, then calm ones, then the checks. */
+export async function playWeek(numbers: number[]) {
+  const world = await openWorld(numbers);
+  const { sandbox, setting } = world;
   try {
-    const world = new World(sandbox, setting);
     const seeds = numbers.map((number) => new Seed(world, number));
     const [marts, shops] = [seeds.map((seed) => new Mart(seed)), seeds.map((seed) => new Shop(seed))];
-    sabotage?.sandbox(sandbox);
+    const chains = seeds.map((seed) => new Derivations(seed));
     listen(world, seeds);
 
     await sandbox.source(STREAMS[0]).sql(shops.map((shop) => shop.setUp()).join('\n'));
     const steps = [
-      ...(sabotage ? [] : sharedTrouble(world)),
-      ...[...marts, ...shops].flatMap((each) => each.steps()),
+      ...sharedTrouble(world),
+      ...[...marts, ...shops, ...chains].flatMap((each) => each.steps()),
     ];
     for (const { at, play } of steps.sort((a, b) => a.at - b.at)) {
       await sandbox.advanceTo(new Date(at));
@@ -47,9 +47,9 @@ export async function playWeek(numbers: number[], sabotage?: Sabotage) {
     await sandbox.advanceTo(new Date(setting.start + BUSY_MS + MIN_CALM_MS));
     const states = await finishRepairs(world);
 
-    for (const mart of marts) await mart.check();
+    for (const each of [...marts, ...chains]) await each.check();
     for (const shop of shops) await shop.check(states);
-    await checkShared(world, guardrails);
+    await checkShared(world);
     return world;
   } finally {
     await sandbox.stop();
@@ -86,8 +86,8 @@ async function finishRepairs({ sandbox, setting }: World) {
   }
 }
 
-async function checkShared(world: World, guardrails: WarehouseGuardrails) {
-  const { sandbox, violations } = world;
+export async function checkShared(world: World) {
+  const { sandbox, guardrails, violations } = world;
   for (const stream of STREAMS) {
     const { state } = sandbox.source(stream);
     if (state !== 'RUNNING') violations.push({ invariant: 'stream', detail: `${stream} is left ${state}` });

@@ -2,7 +2,7 @@ import { BigQueryService } from '../../src/testing/bigquery';
 import { startCloud } from '../../src/testing/core/start-cloud';
 
 export const PROJECT = 'acme-dw';
-export const TAXONOMY = `projects/${PROJECT}/locations/us/taxonomies/1`;
+const TAXONOMY = `projects/${PROJECT}/locations/us/taxonomies/1`;
 export const tag = (id) => `${TAXONOMY}/policyTags/${id}`;
 export const FOREIGN_TAG = 'projects/stewards/locations/us/taxonomies/9/policyTags/9';
 export const START = new Date('2030-01-01T00:00:00Z');
