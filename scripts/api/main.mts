@@ -7,6 +7,7 @@ import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, wri
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { cliLines } from './cli.js';
 import { exportLines, undocumented } from './exports.mjs';
 import { logicalIds } from './logical-ids.js';
 import { reflect } from './reflect.mjs';
@@ -23,6 +24,7 @@ const { typedoc, project } = await reflect();
 typedoc.validate(project);
 const reports = Object.entries({
   'api/exports.txt': exportLines(project),
+  'api/cli.txt': cliLines(),
   'api/logical-ids.txt': logicalIds(),
 });
 const allowed = { additions: !flags.check, removals: flags['allow-removals'] ?? false };
