@@ -9,6 +9,7 @@ import { printTable } from '../src/cli/output';
 import { BUILT_IN_CLASSES } from '../src/rules/classes';
 import { classifyColumns, type Verdict } from '../src/rules/classifier';
 import { parseDocument } from '../src/rules/document';
+import { remember } from '../src/rules/remember';
 import { canonicalType } from '../src/rules/table';
 
 const Labelled = v.object({
@@ -28,8 +29,8 @@ function read(path: string): Labelled[] {
 }
 
 function groupBy<T>(rows: readonly T[], keyOf: (row: T) => string): Map<string, T[]> {
-  const groups = new Map(rows.map((row): [string, T[]] => [keyOf(row), []]));
-  for (const row of rows) groups.get(keyOf(row))?.push(row);
+  const groups = new Map<string, T[]>();
+  for (const row of rows) remember(groups, keyOf(row), () => []).push(row);
   return groups;
 }
 

@@ -1,8 +1,7 @@
+import { remember } from '../remember';
 import { readName } from './name';
 import { abbreviates, kindOf, type Subject, subjectOf, topicOf } from './subject';
 import { wordSet } from './vocabulary/list';
-import { FORMS } from './vocabulary/nouns';
-import { SIGNS } from './vocabulary/signs';
 
 /** A table or a nested record: what it is about, and what its columns mention. */
 export interface Context {
@@ -27,8 +26,6 @@ export interface Context {
 }
 
 const CONTACT_CLASSES = wordSet('email phone birth_date');
-/** Columns that get no class, yet show that a row is a person. */
-const PERSONAL_TRAITS = ['age', 'hire date', 'occupation', 'hobby', 'biography'];
 const FEWEST_PREFIXED = 3;
 
 function sharedPrefix(names: readonly (readonly string[])[]): string | undefined {
@@ -71,21 +68,13 @@ function splitPath(path: string): [record: string, name: string] {
 /** Gives, for each column's path, its own name and the record or table that holds it. */
 export function contextsOf(table: string, paths: readonly string[]): (path: string) => [string, Context] {
   const members = new Map<string, string[]>();
-  for (const [record, name] of paths.map(splitPath)) {
-    const names = members.get(record);
-    if (names) names.push(name);
-    else members.set(record, [name]);
-  }
+  for (const [record, name] of paths.map(splitPath)) remember(members, record, () => []).push(name);
   const contexts = new Map([['', describe(splitPath(table)[1], members.get('') ?? [], undefined)]]);
-  const contextOf = (record: string): Context => {
-    let context = contexts.get(record);
-    if (!context) {
+  const contextOf = (record: string): Context =>
+    remember(contexts, record, () => {
       const [outer, name] = splitPath(record);
-      context = describe(name, members.get(record) ?? [], contextOf(outer));
-      contexts.set(record, context);
-    }
-    return context;
-  };
+      return describe(name, members.get(record) ?? [], contextOf(outer));
+    });
   return (path) => {
     const [record, name] = splitPath(path);
     return [name, contextOf(record)];
@@ -101,32 +90,7 @@ export function namesContext(word: string, context: Context): boolean {
   );
 }
 
-/** Whether each row or record is one of a list of settings, with a name and a value. */
-export function holdsPairs({ names }: Context): boolean {
-  return names.has('value') && (names.has('name') || names.has('key'));
-}
-
 /** Whether any of some words is in the name of the table or record, or of one of its columns. */
-export function mentionsAny(context: Context, words: readonly string[]): boolean {
-  return words.some((word) => context.words.has(word) || context.topic.includes(word));
-}
-
-/** Whether each row is a person, going by the table's name or, where that leaves it open, by its columns. */
-export function holdsPeople(context: Context): boolean {
-  const { subject, parent, classes, phrases } = context;
-  if (subject.kind === 'person') return true;
-  if (subject.noun === 'profile' && (parent ? holdsPeople(parent) : context.words.has('user'))) return true;
-  // Beside `buyer_first_name`, an order's bare `name` is the order's own.
-  if (FORMS.has(subject.noun)) {
-    const isSigned = classes.has('email') || classes.has('phone') || phrases.has('password');
-    return isSigned && !phrases.has('first name') && !phrases.has('last name');
-  }
-  if (subject.kind !== 'perhaps-person' && subject.kind !== 'unknown') return false;
-  if (classes.has('birth_date') || classes.has('demographic') || classes.has('person_name')) return true;
-  const signsIn = phrases.has('password') || phrases.has('password hash');
-  if (signsIn && (classes.has('email') || !mentionsAny(context, SIGNS.servers))) return true;
-  if (classes.has('phone') && context.topic.some((word) => kindOf(word) === 'person')) return true;
-  if (mentionsAny(context, SIGNS.business)) return false;
-  if (PERSONAL_TRAITS.some((trait) => context.names.has(trait))) return true;
-  return classes.has('email') || phrases.has('mobile') || phrases.has('mobile phone');
+export function mentionsAny(context: Context, words: ReadonlySet<string>): boolean {
+  return [...words].some((word) => context.words.has(word) || context.topic.includes(word));
 }

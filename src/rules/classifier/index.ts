@@ -1,20 +1,14 @@
 import type { BuiltInClass } from '../classes';
-import { isPersonal, settingOf } from './conditions';
-import { type Context, contextsOf, holdsPairs, holdsPeople, namesContext } from './context';
+import { isPersonal } from './conditions';
+import { settingOf } from './conditions/setting';
+import { type Context, contextsOf, namesContext } from './context';
 import { readName } from './name';
+import { objection } from './objection';
 import { whyRoleIsName } from './role';
-import { kindOf, PARTICIPLE } from './subject';
-import { type Mention, mentionsIn, type Term } from './terms';
-import {
-  FACTS,
-  NAME_PARTS,
-  NESTED_PARTS,
-  ONE_TIME_CODES,
-  OPENERS,
-  PARTS,
-  QUALIFIERS,
-  SWITCHES,
-} from './vocabulary/modifiers';
+import { holdsPairs, holdsPeople } from './rows';
+import { kindOf } from './subject';
+import { type Mention, mentionsIn } from './terms';
+import { FACTS, NAME_PARTS, NESTED_PARTS, ONE_TIME_CODES, PARTS } from './vocabulary/modifiers';
 
 export interface Column {
   /** Names from the top-level column down, joined by dots. */
@@ -30,38 +24,6 @@ export interface Verdict {
 }
 
 const NOTHING: Verdict = { class: undefined, reason: 'no word of the name points to personal data' };
-
-const LONGEST_LANGUAGE_CODE = 3;
-const LONGEST_ABBREVIATION = 5;
-
-/** Whether an unknown word after a term more likely says which one it is than something about it. */
-function mayQualify(word: string, term: Term, context: Context): boolean {
-  if (FACTS.has(word) || kindOf(word) !== 'unknown' || PARTICIPLE.test(word)) return false;
-  if (term.strength === 'contextual') return word.length <= LONGEST_LANGUAGE_CODE;
-  return word.length <= LONGEST_ABBREVIATION || holdsPeople(context);
-}
-
-/** Why the words around a term, or the column's type, give it another meaning. */
-function objection({ term, before, after }: Mention, type: string, context: Context): string | undefined {
-  if (!term.types.has(type)) return `a column of type ${type} does not hold one`;
-  const opens = (word: string, index: number): boolean =>
-    SWITCHES.has(word) ||
-    (index === 0 && (OPENERS.has(word) || (word === 'number' && (type === 'INT64' || before[1] === 'of'))));
-  // Beside `is_id` and `is_name`, the `is` of `is_ip` only abbreviates the table.
-  const isPrefixed =
-    type === 'STRING' && before[0] === context.prefix && context.names.has(`${before[0]} name`);
-  const opener = before.find((word, index) => opens(word, index) && !(isPrefixed && index === 0));
-  if (opener) return `"${opener}" makes it a switch or a measure`;
-  const previous = before.findLast((word) => word !== 'of' && word !== 'de');
-  if (previous && term.spoilers.has(previous)) return `"${previous}" gives it another meaning`;
-  const head = after.find((word) => {
-    if (word.length === 1 || term.followers.has(word) || QUALIFIERS.has(word)) return false;
-    if (term.strength === 'sure') return FACTS.has(word);
-    if (kindOf(word) === 'person') return term.class === 'credential';
-    return !(term.isOpen && type === 'STRING' && mayQualify(word, term, context));
-  });
-  return head && `"${head}" follows it`;
-}
 
 function judge(mention: Mention, type: string, context: Context): Verdict {
   const { term } = mention;
@@ -86,10 +48,11 @@ function judgeAsPart(words: readonly string[], type: string, context: Context): 
   const isPartOfNumber = !!parent && words.at(-1) === 'number' && !words.some((word) => FACTS.has(word));
   if (words.length === 0 || !(isPartOfNumber || words.every(isPart))) return [];
   if (topic === parent?.topic && holdsPairs(context)) return [];
+  const part = isPartOfNumber ? ['number'] : words;
   const mentions =
     words.every((word) => NAME_PARTS.has(word)) && holdsPeople(context)
       ? mentionsIn([...words, 'name'])
-      : mentionsIn([...topic, ...words]).filter(({ before }) => before.length < topic.length);
+      : mentionsIn([...topic, ...part]).filter(({ before }) => before.length < topic.length);
   return mentions.map((mention) => judge(mention, type, parent ?? context));
 }
 

@@ -53,7 +53,7 @@ export function topicOf(words: readonly string[]): readonly string[] {
     word.length > 1 &&
     !CONTAINERS.has(word) &&
     !PARTICIPLE.test(word) &&
-    (!QUALIFIERS.has(word) || ORGANISATIONS.has(word));
+    (!QUALIFIERS.has(word) || ORGANISATIONS.has(word) || words.join() === 'mobile');
   return words.slice(0, words.findLastIndex(says) + 1);
 }
 

@@ -1,4 +1,6 @@
 import { BUILT_IN_CLASSES, type BuiltInClass } from '../classes';
+import { remember } from '../remember';
+import { lazy } from './lazy';
 import { wordSet } from './vocabulary/list';
 import { TERMS } from './vocabulary/terms';
 
@@ -19,7 +21,8 @@ export interface Mention {
   readonly after: readonly string[];
 }
 
-function expand(pattern: string): string[] {
+/** The phrases that a pattern such as `first|last name` stands for. */
+export function expand(pattern: string): string[] {
   return pattern
     .trim()
     .split(/\s+/)
@@ -28,32 +31,40 @@ function expand(pattern: string): string[] {
 }
 
 function termsOf(name: BuiltInClass): Term[] {
-  const { followers = '', spoilers = '', types = '', open = '', ...phrases } = TERMS[name];
-  const shared = {
-    class: name,
-    followers: wordSet(followers),
-    spoilers: wordSet(spoilers),
-    types: wordSet(`STRING BYTES JSON ${types}`),
-  };
-  const opened = wordSet(open);
+  const entry = TERMS[name];
+  const followers = wordSet(entry.followers ?? '');
+  const spoilers = wordSet(entry.spoilers ?? '');
+  const types = wordSet(`STRING BYTES JSON ${entry.types ?? ''}`);
+  const open = wordSet(entry.open ?? '');
   return (['contextual', 'plain', 'sure'] as const).flatMap((strength) =>
-    (phrases[strength]?.split(',') ?? [])
-      .flatMap(expand)
-      .map((phrase) => ({ ...shared, phrase, strength, isOpen: opened.has(phrase) })),
+    (entry[strength]?.split(',') ?? []).flatMap(expand).map((phrase) => ({
+      phrase,
+      class: name,
+      strength,
+      followers,
+      isOpen: open.has(phrase),
+      spoilers,
+      types,
+    })),
   );
 }
 
-const ALL_TERMS = BUILT_IN_CLASSES.flatMap(termsOf);
-const BY_PHRASE = new Map<string, Term[]>();
-for (const term of ALL_TERMS) BY_PHRASE.set(term.phrase, [...(BY_PHRASE.get(term.phrase) ?? []), term]);
-const LONGEST_PHRASE = Math.max(...ALL_TERMS.map((term) => term.phrase.split(' ').length));
+const termsByPhrase = lazy(() => {
+  const index = new Map<string, Term[]>();
+  for (const term of BUILT_IN_CLASSES.flatMap(termsOf)) remember(index, term.phrase, () => []).push(term);
+  return index;
+});
 
-export const TERM_WORDS: readonly string[] = [
-  ...ALL_TERMS.flatMap((term) => term.phrase.split(' ')),
-  ...Object.values(TERMS).flatMap(({ followers = '', spoilers = '' }) => [
-    ...wordSet(`${followers} ${spoilers}`),
-  ]),
-];
+/** A term has at most this many words. */
+const LONGEST_PHRASE = 4;
+
+/** Every word of a term, and those that may stand beside one. */
+export function termWords(): string[] {
+  return Object.values(TERMS).flatMap(
+    ({ sure, plain, contextual, followers, spoilers }) =>
+      [sure, plain, contextual, followers, spoilers].join(' ').match(/[a-z]+/g) ?? [],
+  );
+}
 
 /**
  * The terms in a name, last first, since the last noun says what a thing is.
@@ -64,7 +75,7 @@ export function mentionsIn(words: readonly string[]): Mention[] {
   let hiddenFrom = words.length;
   for (let end = words.length; end > 0; end--) {
     for (let start = Math.max(0, end - LONGEST_PHRASE); start < Math.min(end, hiddenFrom); start++) {
-      for (const term of BY_PHRASE.get(words.slice(start, end).join(' ')) ?? []) {
+      for (const term of termsByPhrase().get(words.slice(start, end).join(' ')) ?? []) {
         mentions.push({ term, before: words.slice(0, start), after: words.slice(end) });
         if (term.strength !== 'contextual') hiddenFrom = start;
       }

@@ -1,4 +1,4 @@
-import { LONGEST_WORD, meaningOf, withVowels } from './dictionary';
+import { meaningOf, withVowels } from './dictionary';
 
 /** A capitalised or lower-case word, an acronym with its plural `s`, or a run of a script without capitals. */
 const TOKEN = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|[\p{Lo}\p{Lm}]+/gu;
@@ -7,7 +7,8 @@ const UNSPACED_SCRIPT = /^[\p{Lo}\p{Lm}]/u;
 /** Words that are seldom part of another, so they count even when joined to something unknown. */
 const ANYWHERE = `e?mailaddr(?:ess)? email passw(?:or)?d pwd (?:first|last|sur|full)name (?:tele)?phone(?!m|t) mobile
   addr(?:ess)? street birth gender passport taxid telno jumin customer employee`;
-const AT_END = 'name token secret salt nm mail dob pw apikey users? members? (?<![aeilnors])tel';
+const AT_END =
+  'name token secret salt nm mail dob pw apikey users? members? mber persons? clients? patients? students? (?<![aeilnors])tel';
 /** Short words that count only after an initial, as in `utel`: `hotel` and `unisex` have more before them. */
 const AFTER_INITIAL = 'tel mob fax pass sex [fl]name (?<=[bcmu])ip';
 
@@ -19,6 +20,9 @@ const DOER = /[가-힣]{2}자$/;
 
 /** BigQuery allows 300 characters in a column's name and 1,024 in a table's. */
 const LONGEST_NAME = 1024;
+
+/** No part of a run-together name is looked up if it is longer than this. */
+const LONGEST_WORD = 25;
 
 interface Split {
   readonly cost: number;

@@ -91,6 +91,9 @@ describe('context', () => {
     ['verification_codes', 'code', 'credential'],
     ['discount_codes', 'code', undefined],
     ['sent_emails', 'to', 'email'],
+    ['outbox_mail', 'recipient_address', 'email'],
+    ['parcels', 'recipient_address', 'address'],
+    ['zorbs', 'name password comment host', undefined],
     ['calls', 'to', 'phone'],
     ['periods', 'to', undefined],
     ['servers', 'address', undefined],
@@ -130,6 +133,9 @@ describe('the columns beside a name', () => {
     ['make an answer a credential', 'members', 'answer question password', 'credential'],
     ['leave the answer to a quiz alone', 'students', 'answer question', undefined],
     ['make the name on a signed reply personal', 'replies', 'name password body', 'person_name'],
+    ['show an agent to be a program', 'scans', 'agent_name agent_version', undefined],
+    ['leave an agent a person', 'chats', 'agent_name rating', 'person_name'],
+    ['show an account to be in a ledger', 'accounts', 'account_number parent_id', undefined],
     ['make a sender record a person', 'tickets', 'from.name from.address', 'person_name'],
   ])('%s', (_, table, columns, expected) => {
     expect(classOfFirst(table, columns)).toBe(expected);
@@ -154,6 +160,13 @@ test.each([
   ['출생년도:INT64', 'birth_date'],
   ['객실명', undefined],
   ['속성명', undefined],
+  ['previous_password', 'credential'],
+  ['결제비밀번호', 'credential'],
+  ['previous_page_token', undefined],
+  ['social_security_wages:NUMERIC', undefined],
+  ['bank_account:INT64', undefined],
+  ['receive_phone', 'phone'],
+  ['mobile.dial_number', 'phone'],
 ])('among users, %s has the class %s', (column, expected) => {
   expect(classOfFirst('users', column)).toBe(expected);
 });
@@ -183,11 +196,44 @@ describe('a name with words that no list holds', () => {
     ['zorbs', 'name card_number', 'person_name'],
     ['zorbs', 'account_name iban', 'person_name'],
     ['zorbs', 'account_name account_number', undefined],
+    ['reports', 'dclr_nm', 'person_name'],
+    ['reports', 'snsr_nm', undefined],
     ['loans', '대여자', 'person_name'],
     ['loans', '대출이자', undefined],
     ['loans', '자재명', undefined],
   ])('in %s, the first of (%s) is %s', (table, columns, expected) => {
     expect(classOfFirst(table, columns)).toBe(expected);
+  });
+});
+
+describe('a name that is personal in one table only', () => {
+  test.each([
+    ['sent_emails', 'from_name', 'periods', 'person_name'],
+    ['sms_log', 'destination_number', 'routes', 'phone'],
+    ['reviews', 'name', 'plans', 'person_name'],
+    ['members', 'gen', 'pokemon', 'demographic'],
+    ['members', 'is_married:BOOL', 'tax_tables', 'demographic'],
+    ['members', 'reg_no', 'students', 'government_id'],
+    ['identity_documents', 'document_number', 'invoices', 'government_id'],
+    ['auth_codes', 'code', 'coupons', 'credential'],
+    ['members', 'gps_position', 'stores', 'geolocation'],
+  ])('in %s, %s is personal, and in %s it is not', (table, column, otherTable, expected) => {
+    expect(classOfFirst(table, column)).toBe(expected);
+    expect(classOfFirst(otherTable, column)).toBeUndefined();
+  });
+});
+
+describe('a name that is personal beside one column only', () => {
+  test.each([
+    ['members', 'add1', 'zip', 'address'],
+    ['members', 'la:FLOAT64', 'lo:FLOAT64', 'geolocation'],
+    ['zorbs', 'contact', 'last_name', 'phone'],
+    ['zorbs', 'pan', 'cvv', 'payment_card'],
+    ['zorbs', 'bank_no', 'bank_name', 'bank_account'],
+    ['posts', 'name content', 'password', 'person_name'],
+  ])('in %s, the first of (%s) is personal beside %s', (table, columns, neighbour, expected) => {
+    expect(classOfFirst(table, `${columns} ${neighbour}`)).toBe(expected);
+    expect(classOfFirst(table, columns)).toBeUndefined();
   });
 });
 

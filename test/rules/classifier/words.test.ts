@@ -1,7 +1,9 @@
+import { expand, mentionsIn } from '../../../src/rules/classifier/terms';
 import { ABBREVIATIONS } from '../../../src/rules/classifier/vocabulary/abbreviations';
 import { HANGUL, ROMANISED_KOREAN } from '../../../src/rules/classifier/vocabulary/korean';
 import { OTHER_LANGUAGES } from '../../../src/rules/classifier/vocabulary/languages';
 import { wordSet } from '../../../src/rules/classifier/vocabulary/list';
+import { TERMS } from '../../../src/rules/classifier/vocabulary/terms';
 import { wordsOf } from '../../../src/rules/classifier/words';
 
 test.each([
@@ -45,6 +47,7 @@ test.each([
   'hostel',
   'vip',
   'cancel',
+  'flip',
 ])('the word %s is not split for the term inside it', (word) => {
   expect(wordsOf(word)).toEqual([word]);
 });
@@ -54,4 +57,12 @@ test('every spelling in a glossary reads as its entry says, so none shadows anot
     .flatMap(Object.entries)
     .flatMap(([english, list]) => [...wordSet(list)].filter((word) => wordsOf(word).join(' ') !== english));
   expect(shadowed).toEqual([]);
+});
+
+test('every term is found in a name that spells it out', () => {
+  const unreachable = Object.values(TERMS)
+    .flatMap(({ sure, plain, contextual }) => [sure, plain, contextual])
+    .flatMap((patterns) => patterns?.split(',').flatMap(expand) ?? [])
+    .filter((phrase) => !mentionsIn(wordsOf(phrase)).some(({ term }) => term.phrase === phrase));
+  expect(unreachable).toEqual([]);
 });

@@ -2,7 +2,7 @@ import type { Glossary } from './list';
 
 export const HANGUL: Glossary = {
   account: '계정',
-  address: '주소 주소지',
+  address: '주소 주소지 소재지',
   admin: '관리자 운영자',
   age: '나이 연령',
   amount: '금액 잔액 요금 비용 가격 한도 이자 투자',
@@ -78,9 +78,12 @@ export const HANGUL: Glossary = {
     선수 감독 배우 저자 기사 운전자 승객 탑승자 투숙객 방문자 지원자 소유자 판매자 참가자 민원인 세대주 계약자
     피보험자 수익자 대리인 추천인 후원자 책임자 자녀 학부모 임차인 임대인 약사 선생 선생님 업주 점주 의뢰인 송하인 수하인 보증인 고용인 상담원 배달원 교육생 주치의 작가
     방문객 관람객 원장 점장 부서장 팀장 코치 트레이너 상담사 설계사 응시자 채무자 세입자 아버지 어머니
-    부모 대표이사 사장 매니저 친권자 상속인 후견인 동반자`,
+    부모 대표이사 사장 매니저 친권자 상속인 후견인 동반자
+    간병인 관리인 발신인 수신인 작성인 구직자 관광객 여행객 승무원 조교 위원 회장 주인 아동 유아 원생 세대원 수급자`,
   'person name': '자명 자이름 인명 인이름',
   phone: '전화 연락처 폰 전번 연락망',
+  'phone number': '연락번호 유선번호 무선번호 휴대번호',
+  'pin number': '핀번호',
   primary: '기본 대표',
   product:
     '상품 제품 품목 물품 도서 과목 강좌 메뉴 영화 파일 프로젝트 게시판 캠페인 도메인 디자인 라인 코인 와인 할인 상자 의자 과자 피자 모자 책자 체인 플러그인 전자',
@@ -113,18 +116,19 @@ export const HANGUL: Glossary = {
 /** The public sector's standard abbreviations, old and new, and the romanisations common elsewhere. */
 export const ROMANISED_KOREAN: Glossary = {
   'account holder': 'dpsown dpsr',
-  address: 'adres juso',
+  address: 'adres juso locplc',
   admin: 'mngr opetr',
   answer: 'cnsr',
   auth: 'crtfc',
   author: 'wrter wrtr ntcr rgtr mdfr updusr',
   'bank account': 'acnut bacnt gyejwa',
   'bank account number': 'actno',
-  'birth date': 'brthdy brdt birthymd saengil brymd',
+  'birth date': 'brthdy birthdy brdt birthymd saengil brymd',
   business: 'bsns biz',
   category: 'ctgr ctgry',
   center: 'cntr',
-  company: 'cmpny entrprs instt inst bzenty bplc ogdp orgnzt schl hsptl fclt fclty',
+  ceo: 'cxfc',
+  company: 'cmpny ent entrps entrprs instt inst bzenty bplc ogdp orgnzt schl hsptl fclt fclty',
   contact: 'cttpc cnpl cntc',
   'credit card': 'crdtcard',
   customer: 'cstmr',
@@ -132,15 +136,17 @@ export const ROMANISED_KOREAN: Glossary = {
   delivery: 'dlv dlvy dlvr deli',
   description: 'expln',
   detail: 'dtl',
+  'driver license': 'dln drvlsn',
   employee: 'emplyr sawon',
   encrypted: 'encpt encrpt ecpt',
   'encrypted password': 'enpswd',
   'fax number': 'fxnum fxno',
   flag: 'agre',
-  foreigner: 'frgnr',
+  foreigner: 'frgnr frgn',
   'full name': 'flnm fnm irum ireum seongmyeong',
   gender: 'sexdstn sxds',
   home: 'ownhom',
+  'home address': 'resdnc',
   korean: 'krn korn',
   marital: 'mrrg mrg',
   member: 'mber mb',
@@ -150,16 +156,16 @@ export const ROMANISED_KOREAN: Glossary = {
   office: 'offm ofc',
   passport: 'pasport psprt psport pspt',
   password: 'scrtno',
-  person: `applcnt aplcnt charger rprsntv rprsv rcver rcvr rcptr sndr dpstr rqester
-    rqstr trgter prtcr ordrr stdnt rcpn recptr sndpty aprvr autzr confmer sanctner
-    rspdnt rspnsr partcpnt prtpnt rsvctm prchsr pyr txpr ownr hshldr drvr vstr wrkr ptnt tchr cnslr indvdl cxfc
-    rprs chrg prtctr
-    chrgr`,
+  person: `applcnt aplcnt charger rprsntv rprsv rcver rcvr rcptr sndr dpstr rqester rqstr trgter prtcr
+    ordrr stdnt rcpn recptr sndpty aprvr autzr confmer sanctner rspdnt rspnsr partcpnt prtpnt rsvctm prchsr
+    pyr txpr ownr hshldr drvr vstr wrkr ptnt tchr cnslr indvdl rprs chrg prtctr chrgr addrse rcpnt rspnber
+    rbprsn atdrn atndn mfcmm spos visitr hirer lsor`,
   'phone number': 'telno tellno tlphon tlno',
   primary: 'bsc',
   religion: 'rlgn',
   resident: 'rsdn rsdt resid',
-  'resident registration number': 'ihidnum rsrno rrno rrn jumin frno',
+  'resident registration number': 'ihidnum rsrno rrno rrn jumin frno jubun',
+  sender: 'dsptch',
   'street address': 'daddr rdnmadr lnmadr doro jibun jibeon',
   status: 'stts sttus',
   token: 'tkn',

@@ -23,7 +23,8 @@ export const OTHER_LANGUAGES: Glossary = {
   'mobile phone': 'celular movil cellulare telemovel shouji 携帯 手机',
   name: 'nombre nome nom naam nama 名前 名称 名',
   'national id': `dni nif nie cpf curp rut cedula pesel bsn nik ktp aadhaar aadhar personnummer nric hkid
-    fiscale steuernummer sozialversicherungsnummer nss sfzh 身份证 マイナンバー`,
+    fiscale steuernummer sozialversicherungsnummer nss sfzh 身份证 マイナンバー
+    cnic iqama cmnd cccd tckn`,
   nationality: 'nacionalidad nacionalidade nationalite',
   number: 'numero nummer nomor nro 番号 号码 号',
   passport: 'pasaporte passaporte passeport reisepass 护照',

@@ -2,29 +2,30 @@ import { wordSet } from './list';
 
 /** Words that leave a term's meaning alone: `home_phone_number_2` is a phone, and `legal_name` a name. */
 export const QUALIFIERS = wordSet(`
-  value text string str txt raw plain original normalized normalised formatted canonical clean cleaned sanitized lower lowercase
-  upper uppercase masked encrypted hash full complete primary secondary main alt alternate alternative other
-  additional extra backup old new previous current default preferred legal real official display personal
-  private home house work office business mobile cell evening night daytime permanent present temporary temp local
-  native international intl english eng en korean kor ko kr kana kanji furigana romaji latin phonetic one two
-  three first second third of de del do da the my own fld col list json tmp clear
+  value text string str txt raw plain original normalized normalised formatted canonical clean cleaned
+  sanitized lower lowercase upper uppercase masked encrypted hash full complete primary secondary main alt
+  alternate alternative other additional extra backup old new previous current default preferred legal real
+  official display personal private home house work office business mobile cell evening night daytime
+  permanent present temporary temp local native international intl english eng en korean kor ko kr kana
+  kanji furigana romaji latin phonetic one two three first second third of de del do da the my own fld col
+  list json tmp clear legacy serialized mailing residential
 `);
 
 /** Words that make a column a fact about the term, such as its state, time, size or kind. */
 export const FACTS = wordSet(`
-  flag status state type kind category class code id key sk fk pk seq reference count total sum amount rate ratio
-  percent pct score rank length len size limit max min avg date time at on since until day month year hour
-  verified confirmed validated valid invalid enabled disabled required allowed visible hidden public changed
-  updated created modified sent expired expiry expiration expire set exist present match check checked
-  verification validation confirmation consent opt optin optout format pattern regex mask template label title
-  description note comment message subject error reason source provider method mode policy setting option
-  preference visibility privacy version algorithm algo strength attempt url uri path file image domain country
-  city region zip prefix suffix extension ext brand issuer network name last place location accuracy range
-  question field column placeholder order sort
-  requirement frequency carrier model os app platform device browser call support service lookup quality usage duration
-  price cost fee minute notification alert permission access use book tag rule filter whitelist
-  latitude longitude county district area town locality postcode postal info data
-  ban lock same ok restriction confirm auth cert open geo isp asn cc index marketing screen
+  flag status state type kind category class code id key sk fk pk seq reference count total sum amount rate
+  ratio percent pct score rank length len size limit max min avg date time at on since until day month year
+  hour verified confirmed validated valid invalid enabled disabled required allowed visible hidden public
+  changed updated created modified sent expired expiry expiration expire set exist present match check
+  checked verification validation confirmation consent opt optin optout format pattern regex mask template
+  label title description note comment message subject error reason source provider method mode policy
+  setting option preference visibility privacy version algorithm algo strength attempt url uri path file
+  image domain country city region zip prefix suffix extension ext brand issuer network name last place
+  location accuracy range question field column placeholder order sort requirement frequency carrier model
+  os app platform device browser call support service lookup quality usage duration price cost fee minute
+  notification alert permission access use book tag rule filter whitelist latitude longitude county
+  district area town locality postcode postal info data ban lock same ok restriction confirm auth cert open
+  geo isp asn cc index marketing screen
 `);
 
 /** Words that make a switch of whatever follows: `user_is_mobile`, `do_not_email`. */
@@ -32,9 +33,15 @@ export const SWITCHES = wordSet('is has not allow enable disable hide');
 
 /** Words that open the name of a switch or a measure: `allow_email`, `max_tokens`. */
 export const OPENERS = wordSet(`
-  same have had can should was allowed enabled disabled use show require required
-  need must force accept include exclude skip ignore validate wants unsubscribed subscribed opted count total
-  max min avg sum pct percent length
+  same have had can should was allowed enabled disabled use show require required need must force accept
+  include exclude skip ignore validate wants unsubscribed subscribed opted count total max min avg sum pct
+  percent length dont invalid
+`);
+
+/** Words before a token that opens nothing: a place in a list, a piece of text or a coin. */
+export const OTHER_TOKENS = wordSet(`
+  page next previous continuation cursor sync pagination idempotency lock input output prompt completion
+  version search word design base quote from to buy sell reward payment source
 `);
 
 export const NAME_PARTS = wordSet('first last middle given maiden');
@@ -47,17 +54,19 @@ export const PARTS = wordSet(`
 /** The same, but only inside a record: a table's `date` or `code` is about the row. */
 export const NESTED_PARTS = wordSet(`
   date day month year code detail text x y national international e canonical form input home work mobile
-  unit building premise thoroughfare
+  unit building premise thoroughfare serialized
 `);
 
 /** Tables whose bare `code` is a secret. */
-export const ONE_TIME_CODES = wordSet('activation verification reset recovery backup otp mfa confirmation');
+export const ONE_TIME_CODES = wordSet(
+  'activation verification reset recovery backup otp mfa confirmation auth factor',
+);
 
 /** Known only so that run-together names split whole, and look-alikes do not split at all. */
 export const OTHER_WORDS = wordSet(`
   to from in out for with reply cc bcc log sign reset remote forwarded nick screen short long given middle
-  start end create update change open close bounce bounced web line post postal mailing
-  checkout segment city industry basalt bypass compass microphone headphone earphone smartphone iphone saxophone xylophone voicemail automobile
-  addressable addressed addressing emailed tokenized tokenizer secretariat username
+  start end create update change open close bounce bounced web line post postal mailing checkout segment
+  city industry basalt bypass compass microphone headphone earphone smartphone iphone saxophone xylophone
+  voicemail automobile addressable addressed addressing emailed tokenized tokenizer secretariat username
   age hire cancel cartel intel snowmobile blackmail chattel
 `);

@@ -1,0 +1,56 @@
+import { mentionsAny } from '../context';
+import { OTHER_TOKENS } from '../vocabulary/modifiers';
+import { SIGNS } from '../vocabulary/signs';
+import { belongsToPerson, isForeignKey, type Setting } from './setting';
+
+export function isCredential(setting: Setting): boolean {
+  const { term, before, owner, context } = setting;
+  const isAccount = context.subject.kind === 'person';
+  switch (term.phrase) {
+    case 'token':
+      if (OTHER_TOKENS.has(before.at(-1) ?? '')) return false;
+      return !mentionsAny(context, SIGNS.blockchain) || context.words.has('user');
+    case 'auth code':
+      return !mentionsAny(context, SIGNS.payments);
+    case 'answer':
+      return isAccount && context.phrases.has('password') && context.words.has('question');
+    case 'hash':
+      return isAccount && !owner && context.phrases.has('salt');
+    default:
+      return term.strength !== 'contextual' || belongsToPerson(setting);
+  }
+}
+
+export function isGovernmentId(setting: Setting): boolean {
+  const { term, type, owner, subject, context } = setting;
+  if (term.phrase === 'tax id') return type === 'STRING' && subject.kind !== 'thing';
+  if (term.strength !== 'contextual') return true;
+  if (term.phrase === 'registration number') {
+    // Korea's resident number often goes by this name, unless a school or a hospital gave it.
+    const isEnrolled = ['student', 'patient', 'doctor'].includes(subject.noun);
+    return (
+      type === 'STRING' && subject.kind === 'person' && !isEnrolled && !context.classes.has('government_id')
+    );
+  }
+  if (term.phrase === 'pan' && mentionsAny(context, SIGNS.cards)) return false;
+  const isDocument = context.topic.some((word) => SIGNS.identification.has(word));
+  return belongsToPerson(setting) || (isDocument && !owner);
+}
+
+export function isPaymentCard({ term, context }: Setting): boolean {
+  if (term.strength !== 'contextual') return true;
+  return term.phrase === 'pan' ? mentionsAny(context, SIGNS.cards) : context.classes.has('payment_card');
+}
+
+export function isBankAccount(setting: Setting): boolean {
+  const { term, before, after, subject, context } = setting;
+  if (term.strength === 'contextual') {
+    const besideBank = ['bank', 'bank name', 'bank code'].some((bank) =>
+      context.names.has([...before, bank].join(' ')),
+    );
+    return besideBank && after.length === 0 && !context.classes.has('bank_account');
+  }
+  if (isForeignKey(setting) && after.length === 0) return false;
+  if (term.phrase !== 'account number' || mentionsAny(context, SIGNS.banking)) return true;
+  return !mentionsAny(context, SIGNS.bookkeeping) || subject.noun === 'employee';
+}

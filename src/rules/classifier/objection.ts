@@ -1,0 +1,51 @@
+import type { Context } from './context';
+import { holdsPeople } from './rows';
+import { kindOf, PARTICIPLE } from './subject';
+import type { Mention, Term } from './terms';
+import { FACTS, OPENERS, QUALIFIERS, SWITCHES } from './vocabulary/modifiers';
+
+const LONGEST_LANGUAGE_CODE = 3;
+const LONGEST_ABBREVIATION = 5;
+
+/** Whether an unknown word after a term more likely says which one it is than something about it. */
+function mayQualify(word: string, term: Term, context: Context): boolean {
+  if (FACTS.has(word) || kindOf(word) !== 'unknown' || PARTICIPLE.test(word)) return false;
+  if (term.strength === 'contextual') return word.length <= LONGEST_LANGUAGE_CODE;
+  return word.length <= LONGEST_ABBREVIATION || holdsPeople(context);
+}
+
+/** The word before a term that makes a switch or a measure of it, as in `has_phone` and `max_tokens`. */
+function switchBefore({ term, before, after }: Mention, type: string, context: Context): string | undefined {
+  // Beside `is_id` and `is_name`, the `is` of `is_ip` only abbreviates the table.
+  const isPrefixed =
+    type === 'STRING' && before[0] === context.prefix && context.names.has(`${before[0]} name`);
+  // `is_married` is a switch, and personal all the same.
+  const statesTrait = term.class === 'demographic' && after.length === 0;
+  return before.find((word, index) => {
+    if ((isPrefixed && index === 0) || (statesTrait && word === 'is')) return false;
+    const counts = word === 'number' && (type === 'INT64' || before[1] === 'of');
+    return SWITCHES.has(word) || (index === 0 && (OPENERS.has(word) || counts));
+  });
+}
+
+/** The word after a term that the column is really about, as in `email_domain`. */
+function headAfter({ term, after }: Mention, type: string, context: Context): string | undefined {
+  return after.find((word) => {
+    if (word.length === 1 || term.followers.has(word) || QUALIFIERS.has(word)) return false;
+    if (term.strength === 'sure') return FACTS.has(word);
+    if (kindOf(word) === 'person') return term.class === 'credential';
+    return !(term.isOpen && type === 'STRING' && mayQualify(word, term, context));
+  });
+}
+
+/** Why the words around a term, or the column's type, give it another meaning. */
+export function objection(mention: Mention, type: string, context: Context): string | undefined {
+  const { term, before } = mention;
+  if (!term.types.has(type)) return `a column of type ${type} does not hold one`;
+  const opener = switchBefore(mention, type, context);
+  if (opener) return `"${opener}" makes it a switch or a measure`;
+  const previous = before.findLast((word) => word !== 'of' && word !== 'de');
+  if (previous && term.spoilers.has(previous)) return `"${previous}" gives it another meaning`;
+  const head = headAfter(mention, type, context);
+  return head && `"${head}" follows it`;
+}

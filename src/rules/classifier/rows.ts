@@ -1,0 +1,51 @@
+import { type Context, mentionsAny } from './context';
+import { kindOf } from './subject';
+import { CORRESPONDENTS, FORMS, NAMELESS_FORMS } from './vocabulary/nouns';
+import { SIGNS } from './vocabulary/signs';
+
+/** Columns that get no class, yet show that a row is a person. */
+const PERSONAL_TRAITS = ['age', 'hire date', 'occupation', 'hobby', 'biography'];
+
+/** Whether each row or record is one of a list of settings, with a name and a value. */
+export function holdsPairs({ names }: Context): boolean {
+  return names.has('value') && (names.has('name') || names.has('key'));
+}
+
+/** Whether each row or record is an email, or a message with the headers of one. */
+export function holdsMail({ topic, names, words, parent }: Context): boolean {
+  if (topic.includes('email') || topic.includes('mail') || names.has('bcc')) return true;
+  const isMessage = !parent && topic.includes('message');
+  return names.has('subject') && (words.has('cc') || (isMessage && words.has('from')));
+}
+
+/** Whether somebody wrote each row, and left an email, a phone or a password with it. */
+function isSignedForm(context: Context): boolean {
+  const { subject, classes, contacts, phrases, prefix } = context;
+  // Beside `buyer_first_name`, an order's bare `name` is the order's own.
+  if (phrases.has('first name') || phrases.has('last name')) return false;
+  if (FORMS.has(subject.noun) || NAMELESS_FORMS.has(subject.noun)) {
+    return classes.has('email') || classes.has('phone') || phrases.has('password');
+  }
+  if (subject.kind === 'organisation' || ![...SIGNS.writing].some((word) => context.words.has(word)))
+    return false;
+  const isLocked = (phrases.has('password') || phrases.has('pass')) && !mentionsAny(context, SIGNS.servers);
+  return isLocked || contacts.has('') || contacts.has(prefix ?? '');
+}
+
+/** Whether each row is a person, going by the table's name or, where that leaves it open, by its columns. */
+export function holdsPeople(context: Context): boolean {
+  const { subject, parent, classes, phrases } = context;
+  if (subject.kind === 'person') return true;
+  if (subject.noun === 'profile' && (parent ? holdsPeople(parent) : context.words.has('user'))) return true;
+  const isInMessage = !!parent && (holdsMail(parent) || parent.names.has('subject'));
+  if ((isInMessage && CORRESPONDENTS.has(subject.noun)) || isSignedForm(context)) return true;
+  if (subject.kind !== 'perhaps-person' && subject.kind !== 'unknown') return false;
+  if (classes.has('birth_date') || classes.has('demographic') || classes.has('person_name')) return true;
+  const signsIn = phrases.has('password') || phrases.has('password hash');
+  if (signsIn && (classes.has('email') || !mentionsAny(context, SIGNS.servers))) return true;
+  if (classes.has('phone') && context.topic.some((word) => kindOf(word) === 'person')) return true;
+  if (phrases.has('hp') && subject.kind === 'perhaps-person') return true;
+  if (mentionsAny(context, SIGNS.business)) return false;
+  if (PERSONAL_TRAITS.some((trait) => context.names.has(trait))) return true;
+  return classes.has('email') || phrases.has('mobile') || phrases.has('mobile phone');
+}
