@@ -25,13 +25,13 @@ export function createProgram(): Command {
   const program = new Command('guardrails')
     .description('Inspect and operate the guardrails of a BigQuery warehouse.')
     .version(packageVersion())
-    .helpCommand(true)
     .addHelpText('after', examples('scan schemas/', 'status', 'explain ods_shop.members', 'untag --help'))
     .addHelpText('afterAll', EXIT_CODES)
     .configureOutput({ outputError: (text, write) => write(text.split('\n').map(printable).join('\n')) })
     .exitOverride();
   addStandaloneCommands(program.commandsGroup('Without a deployment:'));
   addSmokeTest(program);
+  program.helpCommand('help [command]', 'show the options and examples of a command');
   addInspectingCommands(program.commandsGroup('To look at a deployment:'));
   addActingCommands(program.commandsGroup('To act on a deployment:'));
   return program;

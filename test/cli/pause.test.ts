@@ -58,6 +58,7 @@ it('names a missing permission in one line, and replaces a corrupt switch', asyn
   const operator = new Operator(warehouse.sandbox);
   await warehouse.writeState('control.json', 'paused');
   expect((await operator.troubles()).function.next).toContain('guardrails resume');
+  await expect(operator.deployment.pause()).rejects.toThrow(/is malformed.*run `guardrails resume`/);
   expect(await operator.run('resume')).toMatchObject({
     stderr: expect.stringContaining('replaced it'),
     code: 0,

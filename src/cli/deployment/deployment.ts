@@ -3,12 +3,13 @@ import { isFailure } from '../../clients/api-error';
 import { DeployedResources } from '../../clients/deployed-resources';
 import type { GoogleApi } from '../../clients/google-api';
 import { jsonMessage, type Message, PubSub } from '../../clients/pubsub';
-import { type ListedObject, StateStore } from '../../clients/state-store';
+import { CorruptStateError, type ListedObject, StateStore } from '../../clients/state-store';
 import { Control, CONTROL_OBJECT } from '../../rules/control';
 import type { DeploymentManifest, PathManifest } from '../../rules/deployment';
 import { BatchSettings } from '../../rules/repair/settings';
 import { type MaskingSettings, SETTINGS_VARIABLE, StreamSettings } from '../../rules/settings';
 import type { StreamTask } from '../../rules/tasks';
+import { Refusal } from '../exit';
 import { warn } from '../output';
 import { DecisionLog } from './decision-log';
 import { needing } from './permission';
@@ -20,6 +21,8 @@ export type Route = Pick<PathManifest, 'sinks' | 'topic' | 'subscription' | 'dea
   readonly name: PathName | 'ledger';
   readonly url?: string;
 };
+
+export const REPLACE_CONTROL = 'run `guardrails resume` or `guardrails pause`, which replace it';
 
 const ENABLED_BY = { stream: 'masking or alerts', batch: 'backfill' };
 
@@ -95,7 +98,12 @@ export class Deployment {
   }
 
   async pause(): Promise<Control['paused']> {
-    return (await this.read(CONTROL_OBJECT, Control))?.paused;
+    try {
+      return (await this.read(CONTROL_OBJECT, Control))?.paused;
+    } catch (error) {
+      if (!(error instanceof CorruptStateError)) throw error;
+      throw new Refusal(`${error.message}; ${REPLACE_CONTROL}`, { cause: error });
+    }
   }
 
   publish(topic: string, messages: readonly Message[]): Promise<void> {

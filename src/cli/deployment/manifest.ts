@@ -12,7 +12,7 @@ export interface ManifestOptions {
 }
 
 interface Candidate {
-  readonly document: { readonly version?: unknown; readonly name?: unknown; readonly project?: unknown };
+  readonly document: { readonly name?: unknown; readonly project?: unknown };
   /** The outermost key of a file from `cdktf output`, or what a local state is named after. */
   readonly stack: string | undefined;
 }
@@ -77,7 +77,5 @@ export async function findManifest({ outputs, deployment }: ManifestOptions): Pr
     const problem = chosen ? 'there are several deployments' : `no deployment is called ${deployment}`;
     throw new Error(`${problem}; choose one with --deployment: ${[...new Set(all.map(labelOf))].join(', ')}`);
   }
-  if (Number(chosen.document.version) > 1)
-    throw new Error(`${labelOf(chosen)} was deployed by a newer release; upgrade this package`);
   return checkDocument(DeploymentManifest, chosen.document, `the output of ${labelOf(chosen)}`);
 }

@@ -6,7 +6,7 @@ import { CONTROL_OBJECT } from '../../rules/control';
 import { shellWord } from '../../rules/quoting';
 import { remember } from '../../rules/remember';
 import { HOLDS_PREFIX, REPAIR_PREFIX } from '../../rules/repair/run-state';
-import type { Deployment, Route } from '../deployment/deployment';
+import { type Deployment, REPLACE_CONTROL, type Route } from '../deployment/deployment';
 import { needing } from '../deployment/permission';
 import { broken, type Finding } from './findings';
 
@@ -81,8 +81,7 @@ export class Inspection {
   }
 
   private mending(name: string): string {
-    if (name === CONTROL_OBJECT)
-      return 'run `guardrails resume` or `guardrails pause`, which replace it, then `guardrails replay`';
+    if (name === CONTROL_OBJECT) return `${REPLACE_CONTROL}, then \`guardrails replay\``;
     const remove = `\`gcloud storage rm ${shellWord(`gs://${this.deployment.state.bucket}/${name}`)}\``;
     if (name.startsWith(HOLDS_PREFIX))
       return `see that the stream it is named after is running, then run ${remove}`;

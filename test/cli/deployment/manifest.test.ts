@@ -61,7 +61,7 @@ it('knows the stack of a local state from the name of its file', async () => {
 it.each([
   [{}, /no guardrails among the outputs.*cdktf output STACK --outputs-file/],
   ['Outputs:\n', /it is not JSON.*terraform output -json/],
-  [{ m: { ...manifest('wg'), version: 2 } }, /newer release/],
+  [{ m: { ...manifest('wg'), version: 2 } }, /format version 2.*upgrade the package/],
   [{ m: { ...manifest('wg'), stateBucket: undefined } }, /stateBucket is missing/],
 ])('says what is wrong with %j', async (content, message) => {
   await expect(find(content)).rejects.toThrow(message);
