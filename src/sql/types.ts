@@ -102,7 +102,10 @@ export interface RefreshSupport {
 }
 
 export interface QueryAnalysis {
-  /** The minimal unique keys: documented ones first, then the shortest. */
+  /**
+   * The minimal unique keys: documented ones first, then the shortest. A documented key is listed as Snowflake
+   * derives it, so a part of it can follow as an undocumented key.
+   */
   readonly keys: QueryKey[];
   /** Why `keys` is empty. */
   readonly noKey?: Finding;

@@ -172,6 +172,7 @@ test.each([
   ['none', 'SELECT user_id FROM orders QUALIFY RANK() OVER (PARTITION BY user_id ORDER BY ts) = 1'],
   ['state | n', 'SELECT DISTINCT state, DENSE_RANK() OVER (ORDER BY state) n FROM log'],
   ['id', 'SELECT id FROM log QUALIFY COUNT(*) OVER (PARTITION BY id) = 1'],
+  ['none', 'SELECT id FROM log QUALIFY COUNT(log.*) OVER (PARTITION BY id) = 1'],
   ['none', 'SELECT id FROM log QUALIFY COUNT(ts) OVER (PARTITION BY id) = 1'],
   ['none', 'SELECT id FROM log QUALIFY COUNT(*) OVER (PARTITION BY id ORDER BY ts ROWS 1 PRECEDING) = 1'],
   ['id', 'SELECT DISTINCT id, LAST_VALUE(state) OVER (PARTITION BY id ORDER BY ts) s FROM log'],

@@ -6,15 +6,15 @@ import {
   type Expression,
   type Relation,
   type Select,
-  type SetOperation,
   type Table,
   type Values,
 } from '../relational';
 import { Facts } from './facts';
 import { joinFacts } from './join';
-import { areDisjoint, areDistinct, distinctElements, Labels } from './literals';
+import { areDistinct, distinctElements, Labels } from './literals';
 import { pickedKeys } from './picked-row';
 import { selectFacts } from './select';
+import { addSetOperation } from './set-operation';
 import { inputsOfSubquery } from './subqueries';
 import { applySummary, summarise, type Summary } from './summary';
 import { Terms } from './terms';
@@ -58,14 +58,14 @@ export class Derivation {
         break;
       }
       case 'set':
-        this.addSetOperation(facts, relation);
+        addSetOperation(facts, relation, (side) => this.summaryOf(side), this.labels);
         break;
       case 'values':
         this.addValues(facts, relation);
         break;
       case 'elements':
-        for (const key of relation.keys) this.addKey(facts, key);
-        for (const column of distinctElements(relation)) this.addKey(facts, [column]);
+        for (const key of relation.keys) facts.addKey(key);
+        for (const column of distinctElements(relation)) facts.addKey([column]);
         facts.reason = `the position of each element of ${relation.construct}`;
         facts.loss = finding(
           relation.construct,
@@ -85,13 +85,6 @@ export class Derivation {
 
   private summaryOf(query: Relation): Summary {
     return remember(this.summaries, query, () => summarise(this.factsOf(query), query.columns));
-  }
-
-  private addKey(facts: Facts, key: readonly Column[], row = facts.row): void {
-    facts.add(
-      key.map((column) => this.terms.ofColumn(column)),
-      [row],
-    );
   }
 
   private ofSelect(select: Select): Facts {
@@ -132,7 +125,7 @@ export class Derivation {
 
   private addTable(facts: Facts, { keys, label, whyKeyless, position }: Table): void {
     for (const { columns, kind } of keys) {
-      this.addKey(facts, columns);
+      facts.addKey(columns);
       if (kind === 'primary') for (const column of columns) facts.notNull.add(this.terms.ofColumn(column));
     }
     facts.reason = `the ${keys[0]?.kind ?? 'primary'} key of ${label}`;
@@ -140,63 +133,12 @@ export class Derivation {
   }
 
   private addValues(facts: Facts, { rows, columns, position }: Values): void {
-    if (rows.length === 1) this.addKey(facts, []);
+    if (rows.length === 1) facts.addKey([]);
     const distinct = columns.filter((_, index) => areDistinct(rows.map((row) => row[index])));
-    for (const column of distinct) this.addKey(facts, [column]);
+    for (const column of distinct) facts.addKey([column]);
     facts.reason = 'distinct literals in VALUES';
     if (distinct.length === 0 && rows.length > 1)
       facts.loss = finding('VALUES', 'No column of VALUES is distinct', position);
-  }
-
-  private addSetOperation(facts: Facts, set: SetOperation): void {
-    const { operator, all, columns, pairs, position } = set;
-    const construct = all ? `${operator} ALL` : operator;
-    if (set.discover) {
-      facts.loss = finding(construct, `The columns of ${construct} are not all known`, position);
-      return;
-    }
-    const [left, right] = [this.summaryOf(set.left), this.summaryOf(set.right)];
-    const outputsOf = (side: 0 | 1): Map<Column | undefined, Column> =>
-      new Map(columns.map((column, index) => [pairs[index]?.[side], column]));
-    facts.reason = `the distinct rows of ${construct}`;
-    if (operator === 'UNION') this.addUnion(facts, set, [left, right], [outputsOf(0), outputsOf(1)]);
-    else {
-      if (operator === 'INTERSECT' && this.trustsEquality) applySummary(facts, right, outputsOf(1));
-      applySummary(facts, left, outputsOf(0));
-      if (left.keys.length === 0) facts.reason = `the distinct rows of ${construct}`;
-    }
-    if (!all) this.addKey(facts, columns);
-    facts.loss = all ? finding(construct, `${construct} can give the same row twice`, position) : undefined;
-  }
-
-  /** Where a label tells the branches apart, it makes a key together with a key of each. */
-  private addUnion(
-    facts: Facts,
-    set: SetOperation,
-    sides: readonly Summary[],
-    outputs: readonly Map<Column | undefined, Column>[],
-  ): void {
-    const branch = this.terms.fresh();
-    set.columns.forEach((column, index) => {
-      const pair = set.pairs[index] ?? [];
-      const term = this.terms.ofColumn(column);
-      if (sides.every(({ notNull }, side) => notNull.some((own) => own === pair[side])))
-        facts.notNull.add(term);
-      if (!areDisjoint([this.labels.of(set.left, pair[0]), this.labels.of(set.right, pair[1])])) return;
-      facts.add([term], [branch]);
-      if (set.all) facts.reason = 'a literal that tells the branches of UNION ALL apart, with a key of each';
-    });
-    const rows = sides.map(({ keys }, side) => {
-      const row = this.terms.fresh();
-      for (const key of keys)
-        this.addKey(
-          facts,
-          key.flatMap((column) => outputs[side]?.get(column) ?? []),
-          row,
-        );
-      return row;
-    });
-    facts.add([branch, ...rows], [facts.row]);
   }
 }
 

@@ -70,6 +70,13 @@ export class Facts {
     this.dependencies.push({ from, to });
   }
 
+  addKey(key: readonly Column[], row = this.row): void {
+    this.add(
+      key.map((column) => this.terms.ofColumn(column)),
+      [row],
+    );
+  }
+
   /** Registers columns of the relation, and returns their terms. */
   own(columns: readonly Column[]): Term[] {
     const owned = columns.map((column) => this.terms.ofColumn(column));

@@ -61,7 +61,7 @@ export function resolveFunction(syntax: Node, names: Names, resolve: Resolve): E
   }
   const args = parts.flatMap(({ value }, index): Expression[] => {
     const { Expr: expression } = node(value);
-    if (!expression) return name === 'COUNT' ? [] : [resolveStar(value, names)];
+    if (!expression) return name === 'COUNT' && value === 'Wildcard' ? [] : [resolveStar(value, names)];
     const isKeyword =
       index === keywordIndex(name, names) && /^(Identifier|Function)$/.test(variant(expression)[0]);
     return [
