@@ -247,6 +247,7 @@ test.each([
   ['id', 'SELECT r.* FROM (SELECT ARRAY_AGG(l)[SAFE_OFFSET(0)] r FROM shop.log l GROUP BY id)'],
   ['id', 'SELECT r.* FROM (SELECT ANY_VALUE(l) r FROM shop.log l GROUP BY id)'],
   ['none', 'SELECT r.* FROM (SELECT ANY_VALUE(l HAVING MAX ts) r FROM shop.log l GROUP BY id)'],
+  ['id', 'SELECT id, twice FROM shop.orders, UNNEST([STRUCT(total * 2 AS twice)])'],
   ['id,days', 'SELECT id, days FROM shop.orders, UNNEST([7, 30]) days'],
   ['none', 'SELECT n FROM UNNEST([1, 1.0]) n'],
   ['code', "SELECT * FROM UNNEST([STRUCT('a' AS code, 1 AS n), STRUCT('b' AS n, 1 AS code)])"],

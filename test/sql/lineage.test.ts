@@ -118,6 +118,11 @@ test.each([
   expect(edges(sql, [text('A'), record('s', text('x'), text('y'))])).toBe(expected);
 });
 
+test('lists every leaf that is written, also those that carry nothing', () => {
+  const lineage = traceLineage({ sql: 'SELECT 1 n, home FROM ods.m', project: 'p', tables });
+  expect(lineage).toMatchObject({ leaves: ['n', 'home.city', 'home.zip'] });
+});
+
 test('says that it cannot read SQL without quoting it', () => {
   expect(edges("SELECT a b 'kim@example.com'")).toEqual({
     readable: false,

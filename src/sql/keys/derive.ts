@@ -11,7 +11,7 @@ import {
 } from '../relational';
 import { Facts } from './facts';
 import { joinFacts } from './join';
-import { areDistinct, distinctElements, Labels } from './literals';
+import { areDistinct, Labels, writtenOutKeys } from './literals';
 import { pickedKeys } from './picked-row';
 import { selectFacts } from './select';
 import { addSetOperation } from './set-operation';
@@ -64,8 +64,7 @@ export class Derivation {
         this.addValues(facts, relation);
         break;
       case 'elements':
-        for (const key of relation.keys) facts.addKey(key);
-        for (const column of distinctElements(relation)) facts.addKey([column]);
+        for (const key of [...relation.keys, ...writtenOutKeys(relation)]) facts.addKey(key);
         facts.reason = `the position of each element of ${relation.construct}`;
         facts.loss = finding(
           relation.construct,

@@ -35,22 +35,24 @@ export function areDistinct(values: readonly (Expression | undefined)[]): boolea
   return areDisjoint(values.map(literalSet));
 }
 
-/** The columns of an UNNEST over a written-out array that hold a different literal in each row. */
-export function distinctElements({
+/** The keys of an UNNEST over a written-out array: columns that hold a different literal in each row. */
+export function writtenOutKeys({
   construct,
   inputs: [array],
   columns: [element, ...others],
-}: Elements): Column[] {
+}: Elements): Column[][] {
   const items = (construct === 'UNNEST' && array && callTo(originOf(array), 'Array')?.args) || [];
-  if (element && areDistinct(items)) return [element];
+  if (items.length === 1) return [[]];
+  if (element && areDistinct(items)) return [[element]];
   const rows = items.map((item) => (item.kind === 'struct' ? item.fields : []));
-  return others.filter(({ definition }) => {
+  const distinct = others.filter(({ definition }) => {
     // The first struct names the fields, and the others follow it by position.
     const index = rows[0]?.findIndex(
       ({ name }) => definition.kind === 'field' && name?.toLowerCase() === definition.name,
     );
     return index !== undefined && areDistinct(rows.map((row) => row[index]?.value));
   });
+  return distinct.map((column) => [column]);
 }
 
 /** Finds the few literals that a column can hold, such as the label of a branch of UNION ALL. */

@@ -34,6 +34,8 @@ export interface LineageInput extends Statement {
 
 export interface Lineage {
   readonly readable: true;
+  /** Every leaf that is written, in order. */
+  readonly leaves: readonly string[];
   /** For each leaf that carries stored values, the leaves that they come from. */
   readonly columns: ReadonlyMap<string, readonly ColumnSource[]>;
   /** Leaves that may carry more than `columns` says: they read a missing table, a table function or a variable. */
@@ -140,5 +142,6 @@ function collect(leaves: readonly Leaf[]): Lineage {
     }
   }
   const columns = new Map([...sources].map(([path, found]) => [path, [...found.values()]]));
-  return { readable: true, columns, untraced: [...untraced] };
+  const written = [...new Set(leaves.map(([path]) => path))];
+  return { readable: true, leaves: written, columns, untraced: [...untraced] };
 }
