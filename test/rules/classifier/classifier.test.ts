@@ -269,7 +269,7 @@ test('each verdict says what decided it', () => {
 
 test('10,000 columns at depth 15 are each judged', () => {
   const columns = Array.from({ length: 10_000 }, (_, index) => ({
-    path: `r${index}.${'inner.'.repeat(13)}${index % 2 ? 'email' : 'total'}`,
+    path: `r${index % 100}.${'inner.'.repeat(13)}${index % 2 ? 'email' : 'total'}_${index}`,
     type: 'STRING',
   }));
   expect(classifyColumns('wide', columns).filter((verdict) => verdict.class === 'email')).toHaveLength(5000);
