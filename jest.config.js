@@ -23,4 +23,6 @@ module.exports = {
   testTimeout: 120_000,
   maxWorkers: 2,
   workerIdleMemoryLimit: '1500MB',
+  // On a busy machine a worker needs more than the default 500 ms to free its heap. A leaked handle still shows.
+  workerGracefulExitTimeout: 10_000,
 };
