@@ -285,19 +285,22 @@ describe('personal data', () => {
     );
   });
 
-  test("keeps a tag of the user's own, and the identity may read it", () => {
-    const tag = 'projects/acme/locations/us-east1/taxonomies/1/policyTags/2';
-    const stack = newStack();
-    const sources = { 'ods.orders': { schema: [{ ...string('shop'), policyTags: { names: [tag] } }] } };
-    add(stack, { sources, guardrails: guard(stack) });
-    expect(classesOf(stack)).toEqual({ shop: tag });
-    expect(Object.values(resourcesOf(stack).google_data_catalog_policy_tag_iam_member)).toContainEqual(
-      expect.objectContaining({
-        policy_tag: tag,
-        member: 'serviceAccount:${google_service_account.it_Identity.email}',
-      }),
-    );
-  });
+  test.each(['ods.orders', 'acme.ods.orders', 'acme:ods.orders'])(
+    "keeps a tag of the user's own on %s, and the identity may read it",
+    (source) => {
+      const tag = 'projects/acme/locations/us-east1/taxonomies/1/policyTags/2';
+      const stack = newStack();
+      const sources = { [source]: { schema: [{ ...string('shop'), policyTags: { names: [tag] } }] } };
+      add(stack, { sources, guardrails: guard(stack) });
+      expect(classesOf(stack)).toEqual({ shop: tag });
+      expect(Object.values(resourcesOf(stack).google_data_catalog_policy_tag_iam_member)).toContainEqual(
+        expect.objectContaining({
+          policy_tag: tag,
+          member: 'serviceAccount:${google_service_account.it_Identity.email}',
+        }),
+      );
+    },
+  );
 
   test('is not tagged where it is exempt, and a cluster column gets a warning instead', () => {
     const stack = newStack();
