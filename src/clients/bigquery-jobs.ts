@@ -9,6 +9,7 @@ interface TableReference {
 }
 
 interface JobResource {
+  readonly jobReference?: { readonly jobId?: string };
   readonly status?: { readonly state?: string };
   readonly configuration?: {
     readonly query?: {
@@ -24,7 +25,7 @@ interface JobResource {
     };
   };
   readonly statistics?: {
-    readonly creationTime?: string;
+    readonly parentJobId?: string;
     readonly query?: {
       readonly statementType?: string;
       readonly referencedTables?: readonly TableReference[];
@@ -41,8 +42,10 @@ export interface JobRef {
 
 export interface Job {
   readonly project: string;
+  readonly id: string;
+  /** The id of the script that it is a statement of. */
+  readonly parent: string | undefined;
   readonly done: boolean;
-  readonly createdAt: number;
   /** `COPY` for a copy job, the statement's type for a query, and undefined for any other job. */
   readonly kind: string | undefined;
   /** Its literals may be personal data: never log it. */
@@ -64,7 +67,8 @@ export class BigQueryJobs {
     return job && toJob(project, job);
   }
 
-  async *childrenOf({ project, id }: JobRef): AsyncGenerator<Job> {
+  /** A script's statements, the latest first. */
+  async *childrenOf({ project, id }: Pick<JobRef, 'project' | 'id'>): AsyncGenerator<Job> {
     const pages = this.api.pages<{ jobs?: JobResource[] }>({
       service: 'bigquery',
       path: `/bigquery/v2/projects/${project}/jobs`,
@@ -76,15 +80,16 @@ export class BigQueryJobs {
 
 function toJob(
   project: string,
-  { status, configuration: { query, copy } = {}, statistics }: JobResource,
+  { jobReference, status, configuration: { query, copy } = {}, statistics }: JobResource,
 ): Job {
   const copied = copy && (copy.sourceTables ?? (copy.sourceTable ? [copy.sourceTable] : []));
   const target = statistics?.query?.ddlTargetTable ?? (copy ?? query)?.destinationTable;
   const dataset = query?.defaultDataset;
   return {
     project,
+    id: jobReference?.jobId ?? '',
+    parent: statistics?.parentJobId,
     done: status?.state === 'DONE',
-    createdAt: Number(statistics?.creationTime ?? 0),
     kind: copy ? 'COPY' : query && (statistics?.query?.statementType ?? 'SELECT'),
     sql: query?.useLegacySql ? undefined : query?.query,
     defaultDataset: dataset && { project: dataset.projectId ?? project, dataset: dataset.datasetId },

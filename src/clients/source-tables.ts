@@ -21,6 +21,13 @@ export class SourceTables {
     );
   }
 
+  /** Stands in for a table that cannot be read, such as another user's temporary one. */
+  assume(ref: TableRef, table: TableResource | undefined): void {
+    this.reads.set(tableId(ref), Promise.resolve(table));
+    if (table) this.found.set(tableId(ref), table);
+    else this.found.delete(tableId(ref));
+  }
+
   private async read(ref: TableRef): Promise<TableResource | undefined> {
     try {
       const table = await this.bigquery.get(ref);

@@ -44,6 +44,29 @@ describe('lineage', () => {
     expect(await tagsAfter(s, script, 'mart.x')).toEqual({ 's.c1': 'phone', c2: 'email' });
   });
 
+  it("follows values through a script's temporary tables, as they stood when each statement ran", async () => {
+    const s = await withMembers();
+    const script = `CREATE TEMP TABLE t AS SELECT id, email AS a, STRUCT(phone AS p) AS r, '' AS b FROM ods_shop.members;
+      CREATE TEMP TABLE u AS SELECT *, LOWER(a) AS z FROM t;
+      INSERT INTO u (id, b) SELECT id, phone FROM ods_shop.members;
+      CREATE TABLE mart.x AS SELECT id, z AS c1, r.p AS c2, b AS c3, LENGTH(a) AS a FROM _SESSION.u;
+      CREATE OR REPLACE TEMP TABLE u AS SELECT 'none' AS z, a AS b FROM u;
+      CREATE TABLE mart.y AS SELECT * FROM u`;
+    expect(await tagsAfter(s, script, 'mart.x')).toEqual({ c1: 'email', c2: 'phone', c3: 'phone' });
+    expect(await s.tags('mart.y')).toEqual({ b: 'email' });
+    expect(s.records({ outcome: 'by-name' })).toEqual([]);
+  });
+
+  it('says so when it could follow the statement that filled a temporary table only by name', async () => {
+    const s = await withMembers();
+    await s.setTag('ods_shop.members', 'notes', FOREIGN_TAG);
+    const script = `CREATE TEMP TABLE t (notes STRING);
+      INSERT INTO t SELECT notes FROM ods_shop.members;
+      CREATE TABLE mart.x AS SELECT notes AS c1 FROM t`;
+    expect(await tagsAfter(s, script, 'mart.x')).toEqual({ c1: FOREIGN_TAG });
+    expect(s.records({ outcome: 'by-name' })).toHaveLength(1);
+  });
+
   it('follows a query with a destination, and passes a later tag on to a copy', async () => {
     const s = await withMembers();
     const jobReference = { location: REGION };

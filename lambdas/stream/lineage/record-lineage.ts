@@ -35,19 +35,20 @@ export async function recordLineage(
     return undefined;
   }
   const location = (table ?? (await context.bigquery.getDataset(ref)))?.location;
-  const job = location && (await writerOf(new BigQueryJobs(context.api), { project, id, location }, ref));
+  const jobs = new BigQueryJobs(context.api);
+  const job = location && (await writerOf(jobs, { project, id, location }, ref));
   if (!job) record({ outcome: 'skipped', reason: 'the job that wrote the table could not be found' });
   if (!job || !DERIVING.includes(job.kind ?? '')) return undefined;
 
   // Loaded here, so that a cold start for a name or registry tag never pays for it.
   const { traceJob } = await import('./trace-job.js');
   const sources = new SourceTables(context.bigquery);
-  const { edges, fallback } = await traceJob(job, table && (table.schema?.fields ?? []), sources);
+  const { edges, fallback } = await traceJob(job, table && (table.schema?.fields ?? []), sources, jobs);
   const denied = sources.denied.size > 0 ? `; we may not read ${[...sources.denied].join(', ')}` : '';
   record(
     fallback
       ? { outcome: 'by-name', reason: `columns were matched by equal names, because ${fallback}${denied}` }
-      : { outcome: 'traced', reason: `${edges.length} columns take their values from other tables` },
+      : { outcome: 'traced', reason: `values from other tables reach ${edges.length} of its columns` },
   );
 
   const renamed =
@@ -63,13 +64,11 @@ export async function recordLineage(
 async function writerOf(jobs: BigQueryJobs, ref: JobRef, table: TableRef): Promise<Job | undefined> {
   const job = await jobs.get(ref);
   if (job?.kind !== 'SCRIPT') return job;
-  let latest: Job | undefined;
   for await (const child of jobs.childrenOf(ref)) {
-    const wrote =
-      child.target && tableId(child.target) === tableId(table) && DERIVING.includes(child.kind ?? '');
-    if (wrote && child.createdAt >= (latest?.createdAt ?? 0)) latest = child;
+    if (child.target && tableId(child.target) === tableId(table) && DERIVING.includes(child.kind ?? ''))
+      return child;
   }
-  return latest;
+  return undefined;
 }
 
 async function findRenamed(

@@ -1,7 +1,7 @@
 import { ApiError } from '../../../src/clients/api-error';
-import type { Job } from '../../../src/clients/bigquery-jobs';
+import type { BigQueryJobs, Job } from '../../../src/clients/bigquery-jobs';
 import type { SourceTables } from '../../../src/clients/source-tables';
-import { type Edge, edgesByName } from '../../../src/rules/lineage';
+import { type Edge, edgesByName, mergeEdges } from '../../../src/rules/lineage';
 import { type Field, leavesOf, tableId, type TableRef } from '../../../src/rules/table';
 import {
   type Statement,
@@ -10,12 +10,7 @@ import {
   type Unreadable,
   viewQuery,
 } from '../../../src/sql/lineage';
-
-export interface Trace {
-  readonly edges: Edge[];
-  /** Why some or all of the edges rest on equal names. It quotes nothing of the SQL. */
-  readonly fallback?: string;
-}
+import { statementsBehind, TemporaryTables, type Trace } from './temporary-tables';
 
 const UNREADABLE: Record<Unreadable['cause'], string> = {
   syntax: 'could not be parsed',
@@ -29,6 +24,21 @@ export async function traceJob(
   job: Job,
   target: readonly Field[] | undefined,
   sources: SourceTables,
+  jobs: BigQueryJobs,
+): Promise<Trace> {
+  const temporary = new TemporaryTables(sources);
+  for (const earlier of await statementsBehind(job, jobs)) {
+    const written = earlier.replaces ? undefined : sources.found.get(tableId(earlier.target))?.schema?.fields;
+    temporary.write(earlier, await traceStatement(earlier, written, sources, temporary.byName));
+  }
+  return temporary.bypass(await traceStatement(job, target, sources, temporary.byName));
+}
+
+async function traceStatement(
+  job: Job,
+  target: readonly Field[] | undefined,
+  sources: SourceTables,
+  temporaryTables: Statement['temporaryTables'],
 ): Promise<Trace> {
   const leaves = target && leavesOf(target).map(({ path }) => path);
   if (job.kind === 'COPY' || job.kind === 'CREATE_TABLE') {
@@ -39,7 +49,12 @@ export async function traceJob(
   if (!job.sql)
     return { edges: await byName(job, leaves, sources), fallback: 'its SQL is withheld or is legacy SQL' };
 
-  const statement = { sql: job.sql, project: job.project, defaultDataset: job.defaultDataset };
+  const statement = {
+    sql: job.sql,
+    project: job.project,
+    defaultDataset: job.defaultDataset,
+    temporaryTables,
+  };
   await fetchThroughViews(statement, sources, new Set());
   const lineage = traceLineage({ ...statement, tables: sources.found, target });
   if (!lineage.readable) {
@@ -51,14 +66,10 @@ export async function traceJob(
   }
 
   const edges = [...lineage.columns].map(([column, from]) => ({ column, from: [...from] }));
-  if (lineage.untraced.length === 0) return { edges };
+  if (lineage.untraced.length === 0) return { edges, leaves: lineage.leaves };
   const guessed = await byName(job, lineage.untraced, sources);
-  const traced = new Map(edges.map((edge): [string, Edge] => [edge.column, edge]));
-  for (const edge of guessed) {
-    traced.set(edge.column, { ...edge, from: [...(traced.get(edge.column)?.from ?? []), ...edge.from] });
-  }
   const fallback = `${lineage.untraced.length} of its columns come from a table, function or variable that could not be read`;
-  return { edges: [...traced.values()], fallback };
+  return { edges: mergeEdges([...edges, ...guessed]), leaves: lineage.leaves, fallback };
 }
 
 async function fetchThroughViews(
