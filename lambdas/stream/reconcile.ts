@@ -19,7 +19,7 @@ import type { Context } from './context';
 import { MemoryKeeper } from './memory-keeper';
 import type { Recorder } from './recorder';
 import { reportFindings } from './report-findings';
-import { Tagger } from './tagger';
+import { type Patches, Tagger } from './tagger';
 
 export interface Trigger {
   readonly event?: AuditEvent;
@@ -51,9 +51,10 @@ export async function reconcile(
   trigger: Trigger,
   recorder: Recorder,
 ): Promise<Outcome> {
+  const patches: Patches = { given: new Map(), unanswered: [] };
   for (let attempt = 0; ; attempt++) {
     try {
-      return await reconcileOnce(context, ref, trigger, recorder);
+      return await reconcileOnce(context, ref, trigger, recorder, patches);
     } catch (error) {
       if (attempt + 1 === ATTEMPTS || !isFailure(error, 'stale', 'not-found', 'transient')) throw error;
       // The first conflict is read again at once, since the columns lie open meanwhile.
@@ -67,6 +68,7 @@ async function reconcileOnce(
   ref: TableRef,
   trigger: Trigger,
   recorder: Recorder,
+  patches: Patches,
 ): Promise<Outcome> {
   const now = Date.now();
   const [{ found, keeper }, paused] = await Promise.all([read(context, ref, now), context.pause.current()]);
@@ -75,7 +77,8 @@ async function reconcileOnce(
 
   const remembered = recall(memory, trigger.sighting, (tag) => !!context.planner?.catalog.classOf(tag));
   const known = { remembered: knownTags(remembered, now), inherited: trigger.inherited };
-  const tagger = found && new Tagger(context, ref, found, known, recorder);
+  const tagger = found && new Tagger(context, ref, found, known, recorder, patches);
+  tagger?.confirmUnanswered();
   const look = { ref, table: found, memory, exempt: tagger?.exempt ?? new Set<string>(), now };
   const losses = reportFindings(context, look, trigger.event, recorder);
   if (mode === 'enforce' && tagger?.open.some(isChange)) {

@@ -1,6 +1,14 @@
 import { ApiError, isFailure } from '../../src/clients/api-error';
 import { foldName } from '../../src/rules/glob';
-import { type Field, type TableRef, type TableResource, withTags } from '../../src/rules/table';
+import type { Handling } from '../../src/rules/memory';
+import {
+  type Field,
+  leavesOf,
+  type TableRef,
+  type TableResource,
+  tagKey,
+  withTags,
+} from '../../src/rules/table';
 import {
   type ColumnPlan,
   isChange,
@@ -8,13 +16,18 @@ import {
   type KnownTag,
   type KnownTags,
 } from '../../src/rules/tag-plan';
-import type { Handling } from '../../src/rules/memory';
 import type { Context } from './context';
 import type { Recorder } from './recorder';
 
+/** What has been sent to a table so far. It outlives an attempt, since the next one finds the tags just there. */
+export interface Patches {
+  readonly given: Map<string, string>;
+  /** The changes of a patch that failed in a way that leaves open whether it landed. */
+  unanswered: readonly ColumnPlan[];
+}
+
 /** Carries out a table's plan: in one patch, unless BigQuery refuses somebody else's tag. */
 export class Tagger implements Handling {
-  readonly tagged = new Set<string>();
   readonly exempt: ReadonlySet<string>;
   readonly refused = new Map<string, string>();
 
@@ -27,6 +40,7 @@ export class Tagger implements Handling {
     public table: TableResource,
     private readonly known: KnownTags,
     private readonly recorder: Recorder,
+    private readonly patches: Patches,
   ) {
     this.plan = this.replan();
     this.exempt = new Set(
@@ -37,6 +51,22 @@ export class Tagger implements Handling {
   /** The columns that still need something, from us or from a person. */
   get open(): ColumnPlan[] {
     return this.plan.filter((column) => !isSettled(column));
+  }
+
+  get given(): ReadonlyMap<string, string> {
+    return this.patches.given;
+  }
+
+  /** Records the changes of an unanswered patch that the table turns out to have. */
+  confirmUnanswered(): void {
+    const { unanswered } = this.patches;
+    if (unanswered.length === 0) return;
+    this.patches.unanswered = [];
+    const carried = new Map(
+      leavesOf(this.table.schema?.fields).map(({ path, tag = '' }) => [path, tagKey(tag)]),
+    );
+    const landed = unanswered.filter(({ path, after = '' }) => carried.get(path) === tagKey(after));
+    if (landed.length > 0) this.noteLanded(landed);
   }
 
   async apply(): Promise<void> {
@@ -75,11 +105,24 @@ export class Tagger implements Handling {
     if (changes.length === 0) return;
     const tags = new Map(changes.map(({ path, after }) => [path, after]));
     const fields = withTags(this.table.schema?.fields ?? [], tags);
-    this.table = await this.send(fields);
-    for (const { path, after } of changes) if (after) this.tagged.add(foldName(path));
-    this.recorder.changed(changes);
+    try {
+      this.table = await this.send(fields);
+    } catch (error) {
+      if (isFailure(error, 'transient') && (error.status === 0 || error.status >= 500))
+        this.patches.unanswered = changes;
+      throw error;
+    }
+    this.noteLanded(changes);
     const done = new Set(changes);
     this.plan = this.plan.filter((column) => !done.has(column));
+  }
+
+  private noteLanded(changes: readonly ColumnPlan[]): void {
+    for (const { path, after } of changes) {
+      const earlier = this.known.remembered?.get(foldName(path))?.tag ?? '';
+      if (after && tagKey(after) !== tagKey(earlier)) this.patches.given.set(foldName(path), after);
+    }
+    this.recorder.changed(changes);
   }
 
   /** A refusal says something about the tags only if the table is still the one that we read. */

@@ -120,8 +120,9 @@ export function knownTags(tags: ReadonlyMap<string, RememberedTag>, now: number)
 }
 
 export interface Handling {
-  /** Case-folded paths of the columns that we tagged just now, and of those that the registry exempts. */
-  readonly tagged: ReadonlySet<string>;
+  /** The tags that we gave just now, by case-folded path. One that we only put back is not among them. */
+  readonly given: ReadonlyMap<string, string>;
+  /** Case-folded paths of the columns that the registry exempts. */
   readonly exempt: ReadonlySet<string>;
   /** Why BigQuery refused a tag just now, by tag. */
   readonly refused: ReadonlyMap<string, string>;
@@ -131,7 +132,7 @@ export interface Handling {
 export function rememberTags(
   earlier: ReadonlyMap<string, RememberedTag>,
   table: TableResource,
-  { tagged, exempt, refused }: Handling,
+  { given, exempt, refused }: Handling,
   now: number,
 ): RememberedTag[] {
   const hazards = new Hazards(table);
@@ -144,14 +145,13 @@ export function rememberTags(
     if (!tag) continue;
     const column = foldName(path);
     const known = earlier.get(column);
-    const origin =
-      known && tagKey(known.tag) === tagKey(tag) ? known : { since: now, setByUs: tagged.has(column) };
+    const same = known && tagKey(known.tag) === tagKey(tag) ? known : undefined;
     tags.set(column, {
       column,
       tag,
       present: true,
-      since: origin.since,
-      setByUs: origin.setByUs,
+      since: same?.since ?? now,
+      setByUs: tagKey(given.get(column) ?? '') === tagKey(tag) || (same?.setByUs ?? false),
       onKey: hazards.isKey(path),
     });
   }

@@ -22,17 +22,21 @@ describe('when a call fails, the stream function', () => {
     expect(await s.tags('mart.members')).toEqual({ email: 'email', notes: FOREIGN_TAG });
   });
 
-  it.each([
-    [403, 'rateLimitExceeded', 7],
-    [400, 'jobRateLimitExceeded', 2],
-    [503, 'backendError', 2],
-    [403, 'quotaExceeded', 2],
-  ])('backs off from %i %s until the patch lands', async (status, reason, times) => {
+  it('backs off by the reason, whatever the status, until the patch lands', async () => {
     const s = await deploy();
-    s.sandbox.faults.onRequest({ ...patches, status, reason, times });
-    await s.create('mart.members', strings('email'));
+    const faults = [
+      { status: 403, reason: 'rateLimitExceeded', times: 7 },
+      { status: 400, reason: 'jobRateLimitExceeded', times: 2 },
+      { status: 503, reason: 'backendError', times: 2 },
+      { status: 403, reason: 'quotaExceeded', times: 2 },
+    ];
+    for (const fault of faults) {
+      s.sandbox.faults.onRequest({ ...patches, path: `/tables/${fault.reason}`, ...fault });
+      await s.create(`mart.${fault.reason}`, strings('email'));
+    }
     await s.sandbox.settle();
-    expect(await s.tags('mart.members')).toEqual({ email: 'email' });
+    for (const { reason } of faults)
+      expect([reason, await s.tags(`mart.${reason}`)]).toEqual([reason, { email: 'email' }]);
     expect([s.alerts, await s.deadLetters()]).toEqual([[], []]);
   });
 
@@ -47,6 +51,19 @@ describe('when a call fails, the stream function', () => {
       expect(s.records({ rule: 'echo' })).toHaveLength(1);
     },
   );
+
+  it.each([
+    ["its patch's answer is lost", { ...patches, loseAnswer: true }],
+    ['the write of the memory meets a conflict', { principal: TAGGER, path: '/upload/', status: 412 }],
+  ])('records a tag as its own, which `untag` relies on, though %s', async (_, fault) => {
+    const s = await deploy();
+    s.sandbox.faults.onRequest({ ...fault, times: 1 });
+    await s.create('mart.members', strings('email'));
+    await s.sandbox.settle();
+    const { tags } = (await s.readState('memory/acme-dw/mart/members.json')).body;
+    expect(tags).toMatchObject([{ column: 'email', setByUs: true }]);
+    expect(s.records({ column: 'email' })).toMatchObject([{ outcome: 'tagged' }]);
+  });
 
   it('names a denial, parks the message at once, and serves the other tables', async () => {
     const s = await deploy();
@@ -70,23 +87,24 @@ describe('when a call fails, the stream function', () => {
     expect(s.alerts[0].reason).toMatch(/bigquery\.tables\.(update|setCategory)/);
   });
 
-  it.each([
-    ['not JSON', 'it is not JSON'],
-    ['{"protoPayload":{"resourceName":"x","metadata":{"tableChange":{}}}}', 'resourceName'],
-    ['{"version":2,"task":"sweep"}', 'version'],
-    [`"${'x'.repeat(1_000_000)}"`, 'limit'],
-  ])('parks a malformed message whole (%#)', async (text, cause) => {
+  it('parks a malformed message whole, and names the cause', async () => {
     const s = await deploy();
-    const body = { messages: [{ data: Buffer.from(text).toString('base64') }] };
-    await ok(
-      s.sandbox,
-      'POST',
-      `/v1/projects/${PROJECT}/topics/${s.guardrails.stream.route.topic.nameInput}:publish`,
-      { body },
-    );
-    await s.sandbox.settle();
-    expect(s.alerts).toMatchObject([{ rule: 'malformed', reason: expect.stringContaining(cause) }]);
-    expect((await s.deadLetters()).map((letter) => letter.text === text)).toEqual([true]);
+    const topic = `/v1/projects/${PROJECT}/topics/${s.guardrails.stream.route.topic.nameInput}`;
+    for (const [text, cause] of [
+      ['not JSON', 'it is not JSON'],
+      ['{"protoPayload":{"resourceName":"x","metadata":{"tableChange":{}}}}', 'resourceName'],
+      ['{"version":2,"task":"sweep"}', 'format version 2'],
+      [`"${'x'.repeat(1_000_000)}"`, 'limit'],
+    ]) {
+      const earlier = s.alerts.length;
+      const body = { messages: [{ data: Buffer.from(text).toString('base64') }] };
+      await ok(s.sandbox, 'POST', `${topic}:publish`, { body });
+      await s.sandbox.settle();
+      expect(s.alerts.slice(earlier)).toMatchObject([
+        { rule: 'malformed', reason: expect.stringContaining(cause) },
+      ]);
+      expect((await s.deadLetters()).map((letter) => letter.text === text)).toEqual([true]);
+    }
   });
 
   it('still masks when the memory of the table is corrupt, and leaves that object for a person', async () => {
