@@ -128,6 +128,23 @@ describe('the stream function', () => {
     expect(s.records({ outcome: 'held' }).map(({ alert }) => alert)).toEqual(['column-held', undefined]);
   });
 
+  it('holds the key of a CDC table though the registry names it, and tags the rest in one patch', async () => {
+    const s = await deploy({ masking: { ...ENFORCING, columns: { 'ods_shop.members.login': 'email' } } });
+    const metadata = { name: 'datastream_metadata', type: 'RECORD', fields: strings('uuid') };
+    const calls = await s.callsDuring(() =>
+      s.create('ods_shop.members', [...strings('login', 'phone'), metadata], {
+        tableConstraints: { primaryKey: { columns: ['login'] } },
+      }),
+    );
+    expect([calls.bigquery, await s.tags('ods_shop.members')]).toEqual([
+      ['GET 200', 'PATCH 200'],
+      { phone: 'phone' },
+    ]);
+    expect(s.alerts).toMatchObject([
+      { alert: 'column-held', column: 'login', reason: expect.stringContaining('rawReaders') },
+    ]);
+  });
+
   it('records an error for a table in a location with no taxonomy', async () => {
     const s = await deploy();
     await s.createDataset('ods_eu', { location: 'EU' });

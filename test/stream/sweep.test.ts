@@ -73,16 +73,16 @@ describe('the sweep', () => {
   it('takes up where it was killed', async () => {
     const s = await deploy();
     s.sandbox.faults.revoke('bigquery.jobs.create', TAGGER);
-    await createUnnoticed(s, names(160));
-    s.sandbox.faults.onRequest({ principal: TAGGER, path: '/tables/t130', times: 1, kill: 'before' });
+    await createUnnoticed(s, names(106));
+    s.sandbox.faults.onRequest({ principal: TAGGER, path: '/tables/t100', times: 1, kill: 'before' });
     await s.sweep();
-    expect(await s.tags('mart.t159')).toEqual({});
+    expect(await s.tags('mart.t105')).toEqual({});
     const readsOfEarlyTable = () => tableReads(s).filter(({ path }) => path.includes('/t010'));
     const inFirstRun = readsOfEarlyTable();
     expect(inFirstRun).toHaveLength(2);
 
     await advanceBy(s.sandbox, HOUR + MINUTE);
-    expect(await s.tags('mart.t159')).toEqual({ email: 'email' });
+    expect(await s.tags('mart.t105')).toEqual({ email: 'email' });
     expect(readsOfEarlyTable()).toEqual(inFirstRun);
   });
 

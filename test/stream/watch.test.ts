@@ -200,6 +200,16 @@ describe('nobody is paged', () => {
     expect(s.records({ rule: 'table-deleted' })).toMatchObject([{ outcome: 'expected', actor: INTERN }]);
   });
 
+  it('by a statement that alters a table right after its creation', async () => {
+    const s = await watched();
+    await s.sql(
+      'CREATE TABLE mart.fresh (id STRING); ALTER TABLE mart.fresh ADD COLUMN phone STRING',
+      INTERN,
+    );
+    await s.sandbox.settle();
+    expect([s.alerts, await s.tags('mart.fresh')]).toEqual([[], { phone: 'phone' }]);
+  });
+
   it('by a staging table that was given an expiry and dropped before we looked', async () => {
     const s = await watched();
     await s.create('mart.staging', strings('id'));
