@@ -1,5 +1,5 @@
 import { parseSql, SqlSyntaxError } from '../../sql/parser';
-import { keyword, nameOf, skipKeywords, splitAt, type Token, withoutStrings } from './ddl-tokens';
+import { keyword, nameOf, skipPhrase, splitAt, type Token, withoutStrings } from './ddl-tokens';
 import type { Change, Fill } from './hint';
 import type { Engine } from './settings';
 
@@ -108,8 +108,8 @@ export function changesInClause(engine: Engine, [first, ...rest]: readonly Token
   if (NOT_A_COLUMN[engine].includes(keyword(rest[0]))) return keyChange(rest);
   if (verb === 'ADD' && keyword(rest[0]) === 'EXCLUDE' && hasKeywords(rest, 'WITH')) return [];
 
-  const named = skipKeywords(rest, 'COLUMN');
-  const tokens = keyword(named[0]) === 'IF' ? skipKeywords(named, 'IF', 'NOT', 'EXISTS') : named;
+  const condition = verb === 'ADD' ? ['IF', 'NOT', 'EXISTS'] : ['IF', 'EXISTS'];
+  const tokens = skipPhrase(skipPhrase(rest, 'COLUMN'), ...condition);
   if (verb === 'ADD') return add(engine, tokens);
 
   const column = nameOf(engine, tokens[0]);
@@ -127,7 +127,7 @@ export function changesInClause(engine: Engine, [first, ...rest]: readonly Token
     case 'MODIFY':
       return [{ kind: 'retype', column }];
     default:
-      return keyword(skipKeywords(tokens.slice(1), 'SET', 'DATA')[0]) === 'TYPE'
+      return keyword(skipPhrase(tokens.slice(1), 'SET', 'DATA')[0]) === 'TYPE'
         ? [{ kind: 'retype', column }]
         : [];
   }

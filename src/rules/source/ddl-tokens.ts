@@ -7,6 +7,9 @@ export interface Token {
   readonly at: number;
 }
 
+const MAX_POSTGRES_NAME_BYTES = 63;
+const MAX_MYSQL_NAME = 64;
+
 const COMMON = {
   word: /[\w$\u0080-\uffff]+/y,
   /** `cloudsql.pgaudit_mask_literals` and its kin put a placeholder where a literal was. */
@@ -89,20 +92,25 @@ export function keyword(token: Token | undefined): string {
   return token?.kind === 'word' ? token.text.toUpperCase() : '';
 }
 
-/** The tokens after any run of these keywords. */
-export function skipKeywords(tokens: readonly Token[], ...keywords: string[]): Token[] {
-  const first = tokens.findIndex((token) => !keywords.includes(keyword(token)));
-  return first < 0 ? [] : tokens.slice(first);
+/** The tokens after this phrase, or all of them if they do not start with it. */
+export function skipPhrase(tokens: readonly Token[], ...phrase: string[]): readonly Token[] {
+  return phrase.every((word, at) => keyword(tokens[at]) === word) ? tokens.slice(phrase.length) : tokens;
 }
 
-/** An identifier as the catalog spells it. PostgreSQL folds the ASCII letters of an unquoted one. */
+/** An identifier as the catalog spells it. PostgreSQL folds the ASCII letters of an unquoted one, and cuts a long one. */
 export function nameOf(engine: Engine, token: Token | undefined): string | undefined {
-  if (token?.kind === 'word') {
-    return engine === 'postgres' ? token.text.replace(/[A-Z]+/g, (run) => run.toLowerCase()) : token.text;
-  }
-  if (token?.kind !== 'quoted') return undefined;
-  const quote = token.text.charAt(0);
-  return token.text.endsWith(quote) ? token.text.slice(1, -1).replaceAll(quote + quote, quote) : undefined;
+  const name = token && (token.kind === 'word' ? token.text : unquoted(token));
+  if (!name || engine === 'mysql') return name && name.length <= MAX_MYSQL_NAME ? name : undefined;
+  const { read } = new TextEncoder().encodeInto(name, new Uint8Array(MAX_POSTGRES_NAME_BYTES));
+  const cut = name.slice(0, read);
+  return token.kind === 'word' ? cut.replace(/[A-Z]+/g, (run) => run.toLowerCase()) : cut;
+}
+
+/** Under MySQL's ANSI_QUOTES, what reads as a string in double quotes is a name. */
+function unquoted({ text }: Token): string | undefined {
+  const quote = text.charAt(0);
+  const isWhole = ['"', '`'].includes(quote) && text.endsWith(quote);
+  return isWhole ? text.slice(1, -1).replaceAll(quote + quote, quote) : undefined;
 }
 
 /** The tokens as SQL again, with every string emptied. */

@@ -1,5 +1,5 @@
 import { changesInClause } from './ddl-clause';
-import { keyword, nameOf, skipKeywords, splitAt, type Token, tokenize } from './ddl-tokens';
+import { keyword, nameOf, skipPhrase, splitAt, type Token, tokenize } from './ddl-tokens';
 import type { Change } from './hint';
 import type { Engine } from './settings';
 import { tableBehindCopy } from './shadow-tables';
@@ -37,7 +37,7 @@ function cutShort(changes: readonly Change[]): Change[] {
 }
 
 function alterTable(engine: Engine, tokens: readonly Token[], cut: boolean): TableDdl[] {
-  const named = readName(engine, skipKeywords(tokens, 'IF', 'EXISTS', 'ONLY'));
+  const named = readName(engine, skipPhrase(skipPhrase(tokens, 'IF', 'EXISTS'), 'ONLY'));
   if (!named) return [];
   const { schema, table, rest } = named;
   const clauses = splitAt(',', rest[0]?.text === '*' ? rest.slice(1) : rest);
@@ -64,7 +64,7 @@ function swaps(engine: Engine, tokens: readonly Token[]): TableDdl[] {
 }
 
 function readStatement(engine: Engine, tokens: readonly Token[], cut: boolean): TableDdl[] {
-  const [object, ...rest] = skipKeywords(tokens.slice(1), 'ONLINE', 'IGNORE');
+  const [object, ...rest] = skipPhrase(skipPhrase(tokens.slice(1), 'ONLINE'), 'IGNORE');
   if (keyword(object) !== 'TABLE') return [];
   if (keyword(tokens[0]) === 'ALTER') return alterTable(engine, rest, cut);
   return keyword(tokens[0]) === 'RENAME' ? swaps(engine, rest) : [];

@@ -22,7 +22,7 @@ interface Chunk {
 }
 
 const POSTGRES_LINE =
-  /^(?<time>\d{4}-[^[\n]*)?\[(?<session>\d+)\]: \[[\d-]+\] db=(?<database>[^\n]*?),user=[^\n]*? (?<level>[A-Z]+): +(?:\[[\w.]+:\d+\] +)?/;
+  /^(?<time>\d{4}-[^[\n]*)?\[(?<session>\d+)\]: \[[\d-]+\] db=(?<database>[^\n]{0,63}?),user=[^\n]{0,500}? (?<level>[A-Z]+): +(?:\[[\w.]+:\d+\] +)?/;
 const STATEMENT_START = /^(?:duration: [\d.]+ ms +)?(?:statement|execute [^:\n]*): /;
 
 function instanceOf(entry: LogEntry): Instance | undefined {

@@ -43,6 +43,11 @@ describe('PostgreSQL', () => {
     ['ALTER TABLE t RENAME TO u; ALTER TABLE t SET SCHEMA s', []],
     ["INSERT INTO notes VALUES ('; ALTER TABLE t ADD c int')", []],
     ['ALTER TABLE t ADD', ['t unreadable']],
+    [
+      'ALTER TABLE if ADD if int DEFAULT 1, ADD IF NOT EXISTS exists int',
+      ['if add if value', 'if add exists null'],
+    ],
+    [`ALTER TABLE t ADD a${'가'.repeat(30)} int`, [`t add a${'가'.repeat(20)} null`]],
   ])('reads %s', (sql, expected) => expect(summary('postgres', sql)).toEqual(expected));
 });
 
@@ -61,6 +66,8 @@ describe('MySQL', () => {
       'ALTER TABLE t CHANGE a b int, CHANGE c c text, MODIFY d text',
       ['t rename a b', 't retype c', 't retype d'],
     ],
+    ['ALTER TABLE "t" ADD "c" int DEFAULT 1', ['t add c value']],
+    [`ALTER TABLE ${'_'.repeat(65)} ADD c int`, []],
     ['ALTER TABLE t DROP PRIMARY KEY', ['t rekey']],
     ['alter /* gh-ost */ table `s`.`_t_gho` add c int not null', ['s/t copy', 's/t add c value']],
     ['ALTER TABLE `s`.`__t_new` ADD c int', ['s/t copy', 's/t add c null']],
@@ -89,7 +96,7 @@ it.each([
 });
 
 describe('on generated input', () => {
-  const options = { seed: 3, numRuns: 500 };
+  const options = { seed: 3, numRuns: 2000 };
   const engine = fc.constantFrom('postgres', 'mysql');
 
   it('never throws, and gives only well-formed changes', () => {
@@ -102,9 +109,17 @@ describe('on generated input', () => {
       fc.oneof({ arbitrary: word, weight: 9 }, fc.string({ unit: 'binary', maxLength: 3 })),
       { size: 'medium' },
     );
+    const start = fc.constantFrom(
+      '',
+      'ALTER TABLE',
+      'ALTER TABLE t ADD',
+      'ALTER TABLE t ADD c int DEFAULT',
+      'RENAME TABLE',
+      'DO $$',
+    );
     fc.assert(
-      fc.property(engine, text, fc.boolean(), (dialect, words, incomplete) =>
-        readDdl(dialect, `ALTER TABLE t ADD ${words.join(' ')}`, incomplete).every(({ changes }) =>
+      fc.property(engine, start, text, fc.boolean(), (dialect, first, words, incomplete) =>
+        readDdl(dialect, [first, ...words].join(' '), incomplete).every(({ changes }) =>
           v.is(v.array(Change), changes),
         ),
       ),
@@ -114,7 +129,10 @@ describe('on generated input', () => {
 
   it('gives back any quoted name, and no part of any literal, wherever the text is cut', () => {
     const awkward = fc
-      .array(fc.constantFrom(...`'"\`\\;,(). 가$-\n`, '/*', ' ADD ', '; ALTER TABLE '), { minLength: 1 })
+      .array(fc.constantFrom(...`'"\`\\;,(). 가$-\n`, '/*', ' ADD ', '; ALTER TABLE '), {
+        minLength: 1,
+        maxLength: 4,
+      })
       .map((parts) => parts.join(''));
     fc.assert(
       fc.property(engine, awkward, awkward, fc.nat(200), (dialect, name, value, cut) => {

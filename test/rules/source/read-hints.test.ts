@@ -2,8 +2,9 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
+import * as v from 'valibot';
 import { MalformedError } from '../../../src/rules/document';
-import { changesOf, tablesMeant } from '../../../src/rules/source/hint';
+import { changesOf, Hint, tablesMeant } from '../../../src/rules/source/hint';
 import { parseLogEntry } from '../../../src/rules/source/log-entry';
 import { sourceLogFilter } from '../../../src/rules/source/log-filters';
 import { loggedStatements } from '../../../src/rules/source/logged-statements';
@@ -170,6 +171,30 @@ it('either refuses a damaged entry as malformed or reads it', () => {
         return error instanceof MalformedError;
       }
     }),
+    { seed: 3, numRuns: 500 },
+  );
+});
+
+it('reads any server log line without throwing', () => {
+  const piece = fc.constantFrom(
+    PREFIX,
+    '[7]: [1-1] db=',
+    ',user=',
+    ' LOG:  ',
+    ' STATEMENT:  ',
+    'statement: ',
+    '\t',
+    '\n',
+    'ALTER TABLE t',
+    ' ADD c int',
+    "'",
+    ';',
+  );
+  const lines = fc.array(
+    fc.array(fc.oneof({ arbitrary: piece, weight: 9 }, fc.string())).map((pieces) => line(pieces.join(''))),
+  );
+  fc.assert(
+    fc.property(lines, (entries) => v.is(v.array(Hint), hintsOf(parsed(entries), STREAMS))),
     { seed: 3, numRuns: 500 },
   );
 });
