@@ -1,0 +1,49 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { GenericSchema } from 'valibot';
+import { checkDocument, NewerFormatError } from '../../src/rules/document';
+import { backupName } from '../../src/rules/repair/rebuild-plan';
+import { RepairRequest } from '../../src/rules/repair/request';
+import { holdObject, RUN_OBJECT, RunState, StreamHold } from '../../src/rules/repair/run-state';
+import { BatchSettings } from '../../src/rules/repair/settings';
+import { streamObject, StreamState, summaryOf } from '../../src/rules/repair/stream-state';
+import { repairObject, TableRepair } from '../../src/rules/repair/table-repair';
+
+/** The samples are synthetic. They stand for what deployments hold, so add new ones and never edit these. */
+const sample = (name: string) => JSON.parse(readFileSync(join(__dirname, `batch/${name}.v1.json`), 'utf8'));
+
+describe.each<[string, GenericSchema]>([
+  ['table', TableRepair],
+  ['stream', StreamState],
+  ['hold', StreamHold],
+  ['run', RunState],
+  ['request', RepairRequest],
+  ['settings', BatchSettings],
+])('the %s format', (name, schema) => {
+  it('is read whole in version 1', () => {
+    expect(checkDocument(schema, sample(name), 'It')).toEqual(sample(name));
+  });
+
+  it('is refused in a later version', () => {
+    expect(() => checkDocument(schema, { version: 2 }, 'It')).toThrow(NewerFormatError);
+  });
+});
+
+it.each<{ state: string }>(sample('phases'))('reads a table of version 1 that is $state', (phase) => {
+  expect(checkDocument(TableRepair, { ...sample('table'), phase }, 'It').phase).toEqual(phase);
+});
+
+it('names objects and backups, and sums up a stream, as version 1 did', () => {
+  const { table, stream, since, job } = sample('table');
+  expect([repairObject(table), streamObject(stream), holdObject(stream), RUN_OBJECT]).toEqual([
+    'repair/tables/acme-dw/ods_shop/orders.json',
+    `repair/streams/${stream}.json`,
+    `repair/holds/${stream}.json`,
+    'repair/run.json',
+  ]);
+  expect(backupName(table, Date.parse(since))).toBe(job.backup);
+  expect(summaryOf({ ...sample('stream'), hints: [] })).toEqual({
+    night: '2027-03-01',
+    due: '2027-03-02T12:00:00.000Z',
+  });
+});
