@@ -1,7 +1,7 @@
 import { MINUTE_MS } from '../../src/rules/durations';
 import { followBackfill, isRunning } from '../../src/rules/repair/backfill-job';
 import { isEmptied, isUrgent, mayStartNow, overdue, withdrawal } from '../../src/rules/repair/start-plan';
-import type { PhaseOf, TableRepair } from '../../src/rules/repair/table-repair';
+import { isClosed, type PhaseOf, type TableRepair } from '../../src/rules/repair/table-repair';
 import type { Move } from '../../src/rules/repair/transitions';
 import { settlingTime, verdict } from '../../src/rules/repair/verification';
 import type { Batch } from './batch';
@@ -18,9 +18,11 @@ const MIN_LOOK_GAP_MS = 20 * MINUTE_MS;
 /** Moves each open repair on by what has happened since the last run. Rebuilds go first: they hold a stream. */
 export async function followRepairs(batch: Batch): Promise<void> {
   const isRebuild = ({ phase }: TableRepair): number => Number(phase.state === 'rebuilding');
-  for (const repair of batch.repairs.open().sort((a, b) => isRebuild(b) - isRebuild(a))) {
+  for (const { table } of batch.repairs.open().sort((a, b) => isRebuild(b) - isRebuild(a))) {
     if (!(await batch.mayGoOn(FOLLOW_UNTIL_SECONDS))) return;
-    await batch.attempt(repair.table, () => follow(batch, repair));
+    // A rebuild surveys its source, which can move the repairs after it.
+    const repair = await batch.repairs.of(table);
+    if (repair && !isClosed(repair.phase.state)) await batch.attempt(table, () => follow(batch, repair));
   }
 }
 

@@ -8,13 +8,13 @@ import {
 } from '../../src/rules/repair/findings';
 import { isExcluded } from '../../src/rules/repair/settings';
 import type { Lead } from '../../src/rules/repair/stream-state';
-import { isClosed, type Subject } from '../../src/rules/repair/table-repair';
+import { isClosed, type Subject, timestamp } from '../../src/rules/repair/table-repair';
 import { addDamage, callPerson, withoutColumns } from '../../src/rules/repair/transitions';
 import { settlingTime } from '../../src/rules/repair/verification';
 import type { SourceTable } from '../../src/rules/source/catalog';
 import { decide, strayFields, type TableFacts } from '../../src/rules/source/decide';
 import type { Finding } from '../../src/rules/source/findings';
-import { changesOf } from '../../src/rules/source/hint';
+import { awaitingCutOver, changesOf } from '../../src/rules/source/hint';
 import { destinationsOf } from '../../src/rules/source/names';
 import { type TableRef, type TableResource, tableId } from '../../src/rules/table';
 import type { Batch } from './batch';
@@ -24,15 +24,11 @@ import type { Replication } from './replication';
 /** How long a change is kept for a cut-over, or for rows, that may never come. */
 const MAX_WAIT_MS = 30 * DAY_MS;
 
-/** Decides what a change to a table calls for, and stores that. `againAt` says when to judge it anew. */
-export async function judge(
-  batch: Batch,
-  replication: Replication,
-  lead: Lead,
-): Promise<{ againAt?: number }> {
+/** Decides what a change to a table calls for, and stores that. Returns what is to be judged again, and when. */
+export async function judge(batch: Batch, replication: Replication, lead: Lead): Promise<Lead | undefined> {
   const { source, hints, before } = lead;
   const located = await locate(batch, replication, lead);
-  if (!located) return {};
+  if (!located) return undefined;
   const { ref, table } = located;
   const subject = { table: ref, stream: replication.stream, source };
   const facts = {
@@ -44,11 +40,6 @@ export async function judge(
   };
 
   const first = decide(facts);
-  const noticedAt = Date.parse(lead.noticedAt);
-  const mayWait = Date.now() - noticedAt < MAX_WAIT_MS;
-  if (mayWait && first.some(({ action }) => action === 'wait')) {
-    return { againAt: Date.now() + DAY_MS };
-  }
   const columns = columnsFor(first, 'repair', 'sample');
   const evidence =
     columns.length > 0 ? await gatherEvidence(batch, replication, subject, table, columns) : undefined;
@@ -62,6 +53,8 @@ export async function judge(
   });
   const certain = columnsFor(first, 'repair');
 
+  const noticedAt = Date.parse(lead.noticedAt);
+  const mayWait = Date.now() - noticedAt < MAX_WAIT_MS;
   // Rows from just before the change may not be in BigQuery yet, so "no damage" is believed only once they must be.
   // A table that is empty only in BigQuery, as behind a paused stream, has all of them still to come.
   const isEmpty = evidence && 'rows' in evidence && evidence.rows === 0;
@@ -72,7 +65,12 @@ export async function judge(
   const isInDoubt = Date.now() < visibleAt && columns.some((column) => !decided.includes(column));
   const sure = isInDoubt ? findings.filter((found) => found.action === 'repair' || isRisky(found)) : findings;
   await act(batch, replication, subject, lead, sure, certain);
-  return isInDoubt ? { againAt: visibleAt } : {};
+  if (isInDoubt) return { ...lead, notBefore: timestamp(visibleAt), provisional: true };
+
+  // With no catalog, these hints are all that will tell what the cut-over brings.
+  const pending = replication.database || !mayWait ? [] : awaitingCutOver(hints);
+  if (pending.length === 0) return undefined;
+  return { ...lead, hints: pending, notBefore: timestamp(noticedAt + MAX_WAIT_MS), provisional: true };
 }
 
 /** The columns that the source no longer has, and whose last values a backfill would now wipe. */

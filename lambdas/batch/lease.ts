@@ -6,7 +6,7 @@ import { timestamp } from '../../src/rules/repair/table-repair';
 import type { Batch } from './batch';
 
 /** Ends the lease and stores how the run went. */
-export type Release = (last: LastRun) => Promise<void>;
+type Release = (last: LastRun) => Promise<void>;
 
 /**
  * Lets one run work at a time; undefined if another is at work. A lease outlasts the function's time limit,

@@ -24,6 +24,7 @@ import type { TableRef, TableResource } from '../../src/rules/table';
 import type { Batch } from './batch';
 import { query } from './evidence';
 import { holdStream } from './holds';
+import { surveyAfresh } from './survey';
 
 type Rebuilding = PhaseOf<'rebuilding'>;
 
@@ -41,18 +42,22 @@ export async function beginRebuild(batch: Batch, waiting: TableRepair, table: Ta
 }
 
 /** Each step looks at the table to know how far the last run came, so a run may die anywhere. */
-export async function continueRebuild(batch: Batch, repair: TableRepair, phase: Rebuilding): Promise<void> {
-  const table = await batch.tables.get(repair.table, 'FULL');
+export async function continueRebuild(batch: Batch, stored: TableRepair, phase: Rebuilding): Promise<void> {
+  const table = await batch.tables.get(stored.table, 'FULL');
   const { blueprint } = phase;
   if (blueprint && table?.creationTime !== blueprint.creationTime)
-    return restore(batch, repair, phase, blueprint, table);
+    return restore(batch, stored, phase, blueprint, table);
 
+  // The source may have lost a column, or the table, since the stream was paused.
+  const replication = batch.replications.get(stored.stream);
+  if (replication) await batch.attempt(stored.stream, () => surveyAfresh(batch, replication));
+  const repair = (await batch.repairs.of(stored.table)) ?? stored;
   const stop =
     reasonToStop(batch, repair, phase, table) ?? (table && (await refusal(batch, repair.table, table)));
   if (stop || !table) return void (await batch.repairs.move(repair, stop));
   const { state } = await batch.datastream.get(repair.stream);
   if (state === 'RUNNING') await holdStream(batch, repair, phase.deadline);
-  if (state !== 'PAUSED') return;
+  if (state !== 'PAUSED' || !(await replication?.isSurveyed(repair.source))) return;
 
   try {
     await backUp(batch, repair.table, table, phase.backup);
@@ -81,9 +86,11 @@ function reasonToStop(
       reason: 'The settings no longer allow a rebuild.',
     };
   }
+  if (repair.unansweredRisk)
+    return { to: { state: 'waiting' }, reason: 'The rebuild stopped before the drop.' };
   if (Date.now() < Date.parse(phase.deadline)) return undefined;
   const cause =
-    'The stream had not drained, or the backup was not done, by the deadline; the table is untouched.';
+    'By the deadline the stream had not drained, the source had not been checked, or the backup was not done; the table is untouched.';
   return retryLater(repair, cause, settings.limits, Date.now());
 }
 

@@ -3,7 +3,13 @@ import { openSource } from '../../src/clients/source/open-source';
 import type { SourceDatabase } from '../../src/clients/source/source-database';
 import { ABSENT, type Stored } from '../../src/clients/state-store';
 import type { BatchSettings } from '../../src/rules/repair/settings';
-import { NEW_STREAM, streamObject, StreamState, summaryOf } from '../../src/rules/repair/stream-state';
+import {
+  hasUnjudgedChange,
+  NEW_STREAM,
+  streamObject,
+  StreamState,
+  summaryOf,
+} from '../../src/rules/repair/stream-state';
 import { type CatalogTable, isSameTable, type SourceTable } from '../../src/rules/source/catalog';
 import type { BigQueryDestination } from '../../src/rules/source/names';
 import { type Engine, engineOf, type WatchedStream } from '../../src/rules/source/settings';
@@ -60,6 +66,11 @@ export class Replication {
   async catalogEntry(source: SourceTable): Promise<CatalogTable | undefined> {
     const { catalog } = await this.state();
     return catalog?.tables.find((table) => isSameTable(table, source));
+  }
+
+  /** Whether this run has read the catalog, and no change to the table is left to judge. */
+  async isSurveyed(source: SourceTable): Promise<boolean> {
+    return this.isCompared && !hasUnjudgedChange(await this.state(), source);
   }
 
   destination(): Promise<BigQueryDestination> {

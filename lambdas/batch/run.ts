@@ -1,4 +1,5 @@
 import type { ListedObject } from '../../src/clients/state-store';
+import { DAY_MS } from '../../src/rules/durations';
 import { HOLDS_PREFIX, REPAIR_PREFIX } from '../../src/rules/repair/run-state';
 import type { BatchSettings } from '../../src/rules/repair/settings';
 import { isDue, streamObject } from '../../src/rules/repair/stream-state';
@@ -76,6 +77,9 @@ async function work(batch: Batch): Promise<{ paused: boolean; unjudged: boolean 
     }
   }
   await startRepairs(batch);
-  const unjudged = [...replications.values()].some((each) => summaryOf(each)?.due !== undefined);
+  // What is due later only waits for a cut-over, which is no reason to keep an orchestrator calling.
+  const unjudged = [...replications.values()].some(
+    (each) => Date.parse(summaryOf(each)?.due ?? '') < Date.now() + DAY_MS,
+  );
   return { paused, unjudged };
 }

@@ -9,7 +9,6 @@ import {
   needsRebuild,
   obstacle,
 } from '../../src/rules/repair/start-plan';
-import { hasUnjudgedChange } from '../../src/rules/repair/stream-state';
 import { type TableRepair, timestamp } from '../../src/rules/repair/table-repair';
 import { namesOf } from '../../src/rules/repair/transitions';
 import { censusOf } from '../../src/rules/repair/verification';
@@ -35,7 +34,7 @@ export async function start(batch: Batch, replication: Replication, waiting: Tab
     appendOnly: destination.appendOnly !== undefined,
     object,
     table,
-    isSurveyed: replication.isCompared && !hasUnjudgedChange(await replication.state(), waiting.source),
+    isSurveyed: await replication.isSurveyed(waiting.source),
   };
   const blocked = obstacle(waiting, facts, settings, Date.now());
   if (blocked || !object || !table) return void (await repairs.move(waiting, blocked));

@@ -38,9 +38,12 @@ async function judgeLeads(batch: Batch, replication: Replication): Promise<void>
     }
     judged = true;
     const what = `${lead.source.schema}.${lead.source.table} of ${replication.stream}`;
-    const result = await batch.attempt(what, () => judge(batch, replication, lead));
-    if (!result) leads.push({ ...lead, notBefore: timestamp(Date.now() + HOUR_MS) });
-    else if (result.againAt) leads.push({ ...lead, notBefore: timestamp(result.againAt), provisional: true });
+    const { again } = (await batch.attempt(what, async () => ({
+      again: await judge(batch, replication, lead),
+    }))) ?? {
+      again: { ...lead, notBefore: timestamp(Date.now() + HOUR_MS) },
+    };
+    if (again) leads.push(again);
   }
   if (judged) await replication.save({ ...state, leads });
 }

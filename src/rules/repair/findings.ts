@@ -45,7 +45,6 @@ export function settledFindings(
       ? evidence.unavailable
       : 'they could not be looked up at the source';
   return findings.map((finding) => {
-    if (finding.action === 'wait') return { ...finding, action: 'harmless' };
     if (finding.action !== 'sample') return finding;
     const reason = `Only the rows can tell whether it is wrongly NULL, and ${why}. If it is, run ${retry}.`;
     return { ...finding, action: 'person', reason };

@@ -24,7 +24,7 @@ const Blueprint = v.object({
   bindings: v.array(v.looseObject({ role: v.string(), members: v.array(v.string()) })),
 });
 
-export const CLOSED_STATES = [
+const CLOSED_STATES = [
   'verified',
   'cannot-verify',
   'failed',

@@ -3,35 +3,19 @@ import { type Catalog, type CatalogColumn, type CatalogTable, sourceKey, type So
 import type { Change } from './hint';
 import { isShadowTable } from './shadow-tables';
 
-export interface ChangedTable extends SourceTable {
-  /** Absent for a new table. */
-  readonly before?: CatalogTable;
-  /** Absent for a table that is gone. */
-  readonly after?: CatalogTable;
-}
-
 /** What tells one shape of a table from another. Defaults and NOT NULL come and go without touching a row. */
 function shapeOf(table: CatalogTable | undefined): unknown {
   return table && [table.id, table.primaryKey, table.columns.map(({ id, name, type }) => [id, name, type])];
 }
 
 /** The tables that are new, gone or of another shape. */
-export function changedTables(before: Catalog, after: Catalog): ChangedTable[] {
-  const pairs = new Map<string, ChangedTable>();
-  for (const old of before.tables) {
-    pairs.set(sourceKey(old), { schema: old.schema, table: old.table, before: old });
-  }
-  for (const now of after.tables) {
-    pairs.set(sourceKey(now), {
-      ...pairs.get(sourceKey(now)),
-      schema: now.schema,
-      table: now.table,
-      after: now,
-    });
-  }
-  return [...pairs.values()].filter(
-    (pair) => !isShadowTable(pair.table) && !isDeepStrictEqual(shapeOf(pair.before), shapeOf(pair.after)),
-  );
+export function changedTables(before: Catalog, after: Catalog): SourceTable[] {
+  const byKey = ({ tables }: Catalog): Map<string, CatalogTable> =>
+    new Map(tables.map((table) => [sourceKey(table), table]));
+  const [old, now] = [byKey(before), byKey(after)];
+  return [...new Map([...old, ...now])]
+    .filter(([key]) => !isDeepStrictEqual(shapeOf(old.get(key)), shapeOf(now.get(key))))
+    .flatMap(([, { schema, table }]) => (isShadowTable(table) ? [] : { schema, table }));
 }
 
 /** A longer limit on text changes neither a value nor BigQuery's type. */

@@ -3,7 +3,7 @@ import { type CatalogColumn, type CatalogTable, suspectColumns } from './catalog
 import { canHoldZeroDate, isCarried } from './column-types';
 import { catalogChanges } from './compare';
 import { type Finding, finding, type Rule } from './findings';
-import { type Change, changesOf, type Fill, type Hint } from './hint';
+import { awaitingCutOver, type Change, changesOf, type Fill, type Hint } from './hint';
 import { fieldFor, METADATA_FIELD } from './names';
 import type { Engine } from './settings';
 
@@ -118,9 +118,9 @@ function fromCatalog(facts: TableFacts, logged: readonly Change[]): Finding[] {
   );
 }
 
-function fromLogs(logged: readonly Change[]): Finding[] {
-  const last = (kind: Change['kind']): number => logged.findLastIndex((change) => change.kind === kind);
-  if (last('copy') > last('swap')) return [finding('copy-in-progress')];
+function fromLogs(hints: readonly Hint[]): Finding[] {
+  const pending = awaitingCutOver(hints);
+  const logged = changesOf(hints.filter((hint) => !pending.includes(hint)));
   const findings = logged.flatMap((change, index) => {
     if (change.kind === 'unreadable') return finding('no-access');
     if (change.kind !== 'add' && change.kind !== 'rename') return alertFor(change);
@@ -129,6 +129,7 @@ function fromLogs(logged: readonly Change[]): Finding[] {
     if (logged.some((later, at) => at > index && later.kind === 'rename' && later.from === column)) return [];
     return finding(kind === 'add' ? WITHOUT_CATALOG[loggedFill(column, logged)] : 'renamed', column);
   });
+  if (pending.length > 0) findings.push(finding('copy-in-progress'));
   return [...new Map(findings.map((found) => [`${found.rule} ${found.column}`, found])).values()];
 }
 
@@ -165,7 +166,7 @@ export function strayFields({ catalog, hints, warehouse }: TableFacts): Field[] 
  */
 export function decide(facts: TableFacts): Finding[] {
   const logged = changesOf(facts.hints);
-  const findings = facts.catalog ? fromCatalog(facts, logged) : fromLogs(logged);
+  const findings = facts.catalog ? fromCatalog(facts, logged) : fromLogs(facts.hints);
   findings.push(...(facts.stranded ?? []).map((name) => finding('column-dropped', name)));
   if (findings.length === 0) return [finding('no-change')];
 

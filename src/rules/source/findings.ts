@@ -1,8 +1,5 @@
-/**
- * `repair` and `sample` ask for an observation: a look at BigQuery, and for `sample` at the source too.
- * `wait` means that the change has not reached the table yet, so its hints must be kept.
- */
-type Action = 'repair' | 'sample' | 'harmless' | 'person' | 'wait';
+/** `repair` and `sample` ask for an observation: a look at BigQuery, and for `sample` at the source too. */
+type Action = 'repair' | 'sample' | 'harmless' | 'person';
 
 export interface Finding {
   readonly action: Action;
@@ -39,7 +36,7 @@ const FINDINGS = {
   'no-null-rows': ['harmless', 'No row in BigQuery lacks a value in this column.'],
   'no-change': ['harmless', 'No change to a column or a key was found that affects the rows in BigQuery.'],
   'copy-in-progress': [
-    'wait',
+    'harmless',
     'An online schema change has altered its copy of the table, but not yet swapped it in.',
   ],
   'type-changed': [

@@ -53,7 +53,7 @@ export const Hint = v.variant('kind', [
   }),
 ]);
 export type Hint = v.InferOutput<typeof Hint>;
-export type SourceHint = Extract<Hint, { kind: 'source' }>;
+type SourceHint = Extract<Hint, { kind: 'source' }>;
 
 /** The known tables that a hint can mean. MySQL servers differ on letter case, so an exact match goes first. */
 export function tablesMeant<T extends SourceTable>(hint: SourceHint, known: readonly T[]): T[] {
@@ -64,6 +64,14 @@ export function tablesMeant<T extends SourceTable>(hint: SourceHint, known: read
     );
   const exact = matching((name) => name);
   return exact.length > 0 ? exact : matching((name) => name.toLowerCase());
+}
+
+/** The hints of changes to an online schema change's copy that has not been swapped in. A trial run never is. */
+export function awaitingCutOver(hints: readonly Hint[]): Hint[] {
+  const telling = (kind: Change['kind']): Hint[] =>
+    hints.filter((hint) => hint.kind === 'source' && hint.changes[0]?.kind === kind);
+  const swappedAt = Math.max(...telling('swap').map(({ at }) => Date.parse(at)));
+  return telling('copy').filter(({ at }) => Date.parse(at) > swappedAt);
 }
 
 /** What one table's hints say was done to it, oldest first, without redeliveries and failed statements. */

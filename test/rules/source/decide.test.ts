@@ -117,6 +117,21 @@ it.each([
     { engine: 'mysql', sql: 'ALTER TABLE _t_gho ADD tier int NOT NULL' },
     ['copy-in-progress'],
   ],
+  [
+    'logs alone of a direct change after a trial run of gh-ost',
+    { engine: 'mysql', sql: 'ALTER TABLE _t_gho DROP a; ALTER TABLE t ADD tier int NOT NULL' },
+    ['filled-on-add', 'copy-in-progress'],
+  ],
+  [
+    'logs alone of a column that is added and then renamed',
+    { sql: 'ALTER TABLE t ADD a int DEFAULT 1; ALTER TABLE t RENAME a TO tier' },
+    ['renamed'],
+  ],
+  [
+    'damage beside values that only BigQuery still has',
+    { catalog: adding(FILLED), stranded: ['fax'] },
+    ['held-back', 'column-dropped'],
+  ],
 ])('judges %s', (_, evidence, expected) => expect(rules(evidence)).toEqual(expected));
 
 it('lists the tables that changed shape, but not shadow tables or new defaults', () => {
