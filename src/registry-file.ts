@@ -12,8 +12,11 @@ export interface ReadRegistryOptions {
   readonly customClasses?: readonly string[];
 }
 
-const REQUIRED = ['dataset', 'table', 'column', 'class'];
-const OPTIONAL = ['project', 'reason'];
+const LAYOUT = {
+  required: ['dataset', 'table', 'column', 'class'],
+  optional: ['project', 'reason'],
+  maxRows: MAX_REGISTRY_ENTRIES,
+};
 const MAX_MEBIBYTES = 32;
 const NOT_IN_NAMES = /[!"$(),/;@[\\\]^`{}~]/;
 
@@ -38,7 +41,7 @@ function checkName(line: number, name: string): void {
 }
 
 function keyOf({ line, cell }: Row): string {
-  const empty = REQUIRED.find((heading) => !cell(heading));
+  const empty = LAYOUT.required.find((heading) => !cell(heading));
   if (empty) throw new LineError(line, `the ${empty} cell is empty; fill it in, or start a note with #`);
   for (const heading of ['table', 'column']) checkName(line, cell(heading));
   const project = cell('project') && `${cell('project')}:`;
@@ -68,9 +71,6 @@ function valueOf({ line, cell }: Row, classes: readonly string[]): RegistryValue
 }
 
 function toRegistry(rows: readonly Row[], classes: readonly string[]): Record<string, RegistryValue> {
-  if (rows.length > MAX_REGISTRY_ENTRIES) {
-    throw new Error(`it has ${rows.length} rows, above the limit of ${MAX_REGISTRY_ENTRIES}; use globs`);
-  }
   const registry: Record<string, RegistryValue> = {};
   const seen = new Map<string, { line: number; meaning: string }>();
   for (const row of rows) {
@@ -97,7 +97,7 @@ function toRegistry(rows: readonly Row[], classes: readonly string[]): Record<st
 export function readRegistry(path: string, options: ReadRegistryOptions = {}): Record<string, RegistryValue> {
   try {
     if (/\.(xls[xmb]?|ods|numbers)$/i.test(path)) throw new Error('it is a workbook; save the sheet as CSV');
-    const rows = readRows(readTextFile(path, MAX_MEBIBYTES), REQUIRED, OPTIONAL);
+    const rows = readRows(readTextFile(path, MAX_MEBIBYTES), LAYOUT);
     return toRegistry(rows, [...BUILT_IN_CLASSES, ...(options.customClasses ?? [])]);
   } catch (error) {
     const place = error instanceof LineError ? `${path}, line ${error.line}` : path;

@@ -7,6 +7,13 @@ export interface Row {
   readonly cell: (heading: string) => string;
 }
 
+interface Layout {
+  /** Headings, in lower case. */
+  readonly required: readonly string[];
+  readonly optional: readonly string[];
+  readonly maxRows: number;
+}
+
 export class LineError extends Error {
   constructor(
     readonly line: number,
@@ -18,6 +25,7 @@ export class LineError extends Error {
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const LINES_BEFORE_HEADER = 50;
+const MAX_HEADER_LENGTH = 10_000;
 const UNCLOSED = 'a quoted cell is not closed';
 const INVISIBLE = /[\u200b\u2060\ufeff]/g;
 const OPTIONS: Options = {
@@ -32,7 +40,7 @@ function toHeading(cell: string): string {
   return cell
     .trim()
     .toLowerCase()
-    .replace(/[\s_-]*(name|id)$/, '');
+    .replace(/[\s_-]{0,3}(name|id)$/, '');
 }
 
 function cellsOf(line: string, delimiter: string): string[] {
@@ -47,7 +55,7 @@ function findHeader(
   let nearest = { index: 0, missing: required };
   for (const [index, line] of lines.slice(0, LINES_BEFORE_HEADER).entries()) {
     for (const delimiter of DELIMITERS) {
-      const headings = cellsOf(line, delimiter).map(toHeading);
+      const headings = cellsOf(line.slice(0, MAX_HEADER_LENGTH), delimiter).map(toHeading);
       const missing = required.filter((heading) => !headings.includes(heading));
       if (missing.length === 0) return { index, delimiter, headings };
       if (missing.length < nearest.missing.length) nearest = { index, missing };
@@ -58,8 +66,8 @@ function findHeader(
 }
 
 /** The rows of a table that a spreadsheet saved as text, without blank rows, `#` notes and repeated headers. */
-export function readRows(text: string, required: readonly string[], optional: readonly string[]): Row[] {
-  const lines = text.replace(INVISIBLE, '').split(/\r*\n|\r/);
+export function readRows(text: string, { required, optional, maxRows }: Layout): Row[] {
+  const lines = text.replace(INVISIBLE, '').split(/\r{0,2}\n|\r/);
   const { index, delimiter, headings } = findHeader(lines, required);
   const twice = [...required, ...optional].find(
     (name) => headings.indexOf(name) !== headings.lastIndexOf(name),
@@ -77,6 +85,8 @@ export function readRows(text: string, required: readonly string[], optional: re
     // A spreadsheet quotes a note that holds the delimiter.
     const isNote = cells[0]?.startsWith('#');
     if (!isHeader && !isNote && required.some(cell)) rows.push({ line, cell });
+    if (rows.length > maxRows)
+      throw new LineError(line, `this row is above the limit of ${maxRows} rows; use globs`);
     line = index + 2 + read;
     return null;
   };

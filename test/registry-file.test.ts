@@ -68,7 +68,7 @@ test.each([
   ['dataset,table,field,class\n', /line 1: .* lacks column$/],
   ['dataset,table,column,class,class\n', /line 1: .* class twice/],
   ['', /line 1: the header must name/],
-  [HEADER + 'ods,a,b,email,\n'.repeat(100_001), /above the limit of 100000/],
+  [HEADER + 'ods,a,b,email,\n'.repeat(100_001), /line 100002: .* above the limit of 100000/],
 ])('a faulty registry is refused with its line and cause (%#)', (content, error) => {
   expect(() => read(content)).toThrow(error);
 });

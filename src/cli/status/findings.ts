@@ -1,4 +1,4 @@
-export const STAGES = ['sink', 'topic', 'function', 'schedule', 'repairs'] as const;
+const STAGES = ['sink', 'topic', 'function', 'schedule', 'repairs'] as const;
 
 export type Stage = (typeof STAGES)[number];
 
