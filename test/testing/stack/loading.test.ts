@@ -1,4 +1,6 @@
 import { readdirSync } from 'node:fs';
+import { BigqueryDataset } from '@cdktf/provider-google/lib/bigquery-dataset';
+import { BigqueryTable } from '@cdktf/provider-google/lib/bigquery-table';
 import { GoogleProvider } from '@cdktf/provider-google/lib/provider';
 import { PubsubTopic } from '@cdktf/provider-google/lib/pubsub-topic';
 import { Aspects, TerraformIterator, TerraformVariable, Testing } from 'cdktf';
@@ -67,6 +69,18 @@ test("a neighbour that cannot be evaluated is left out with a warning, but the c
   expect(warn).toHaveBeenCalledWith(expect.stringContaining('test/neighbour/topic cannot be loaded'));
   await expect(start(neighbour)).rejects.toThrow('no value for module');
   warn.mockRestore();
+});
+
+test('a table that BigQuery would refuse fails the start, by its address', async () => {
+  const stack = newStack();
+  const { datasetId } = new BigqueryDataset(stack, 'ods', { project: PROJECT, datasetId: 'ods' });
+  new BigqueryTable(stack, 'users', {
+    project: PROJECT,
+    datasetId,
+    tableId: 'users',
+    schema: '[{"name":"id"}]',
+  });
+  await expect(start(stack)).rejects.toThrow(/google_bigquery_table\.users.*type of field id/);
 });
 
 test('applied state is loaded, modules included', async () => {

@@ -1,7 +1,9 @@
+import { messageOf } from '../../../clients/api-error';
 import type { TableResource } from '../../../rules/table';
 import type { Block, Resources } from '../../core/cloud';
 import { block, blocks, flag, text, textMap, texts } from '../../core/values';
 import type { Datasets } from './datasets';
+import { invalid } from './schema';
 import type { Tables } from './tables';
 
 /** Creates the datasets and tables that the stack declares, as if it had been applied before the sandbox began. */
@@ -25,15 +27,22 @@ export function createDeclared(resources: Resources, datasets: Datasets, tables:
       },
     );
   }
-  for (const { values } of resources.ofType('google_bigquery_table')) {
+  for (const { address, values } of resources.ofType('google_bigquery_table')) {
     const ref = {
       project: text(values, 'project'),
       dataset: text(values, 'dataset_id'),
       table: text(values, 'table_id'),
     };
+    const create = (): void => {
+      try {
+        tables.create(ref, tableSettings(values));
+      } catch (error) {
+        throw invalid(`BigQuery would refuse ${address}: ${messageOf(error)}`);
+      }
+    };
     // A dataset from another stack has no known location. Its tables appear when a scenario creates it.
-    if (datasets.find(ref)) tables.create(ref, tableSettings(values));
-    else datasets.whenCreated(ref, () => tables.create(ref, tableSettings(values)));
+    if (datasets.find(ref)) create();
+    else datasets.whenCreated(ref, create);
   }
 }
 
