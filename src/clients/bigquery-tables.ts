@@ -25,7 +25,7 @@ interface Page {
   readonly tables?: { tableReference: { tableId: string }; type?: string; creationTime?: string }[];
 }
 
-export function datasetPath({ project, dataset }: DatasetRef): string {
+function datasetPath({ project, dataset }: DatasetRef): string {
   return `/bigquery/v2/projects/${project}/datasets/${encodeURIComponent(dataset)}`;
 }
 

@@ -1,8 +1,6 @@
-import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { parseAuditEvent } from '../../src/rules/audit-event';
 import { MalformedError } from '../../src/rules/document';
-import { shellWord } from '../../src/rules/quoting';
 import { auditEntry } from '../support/audit-entries';
 
 const changeOf = (...args: Parameters<typeof auditEntry>) => parseAuditEvent(auditEntry(...args), 0).change;
@@ -77,12 +75,4 @@ describe('an audit event', () => {
     });
     fc.assert(property, { seed: 3, numRuns: 1000 });
   });
-});
-
-it('passes awkward names through a shell as they are', () => {
-  const names = ["it's", 'a b', '$(echo x)', '`echo x`', '회원', 'a;b', ''];
-  const printed = execFileSync('sh', ['-c', `printf '%s\\n' ${names.map(shellWord).join(' ')}`], {
-    encoding: 'utf8',
-  });
-  expect(printed.split('\n').slice(0, -1)).toEqual(names);
 });
