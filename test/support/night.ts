@@ -4,7 +4,7 @@ import {
   Source,
   WarehouseGuardrails,
 } from 'cdktf-warehouse-guardrails';
-import type { Sandbox, SandboxOptions } from 'cdktf-warehouse-guardrails/testing';
+import { Sandbox, type SandboxOptions } from 'cdktf-warehouse-guardrails/testing';
 import { advanceBy, call, MINUTE, newStack, ok, PROJECT, REGION, useSandboxes } from './sandbox';
 
 export const STREAM = `projects/${PROJECT}/locations/${REGION}/streams/shop`;
@@ -27,38 +27,72 @@ export function ticks(sandbox: Sandbox, count: number) {
   return advanceBy(sandbox, count * 15 * MINUTE);
 }
 
-/** Call it at the top of a test file. Its nights begin at 20:55, with a synthetic shop unless the source is `external`. */
-export function useNights() {
-  const start = useSandboxes();
-  return async (
-    backfill: Partial<BackfillOptions> = {},
-    options: SandboxOptions & { masked?: boolean; alerts?: AlertOptions; external?: boolean } = {},
-  ) => {
-    const guardrails = new WarehouseGuardrails(newStack(), 'guardrails', {
-      name: 'dev',
-      project: PROJECT,
-      region: REGION,
-      datasets: ['ods_*'],
-      masking: options.masked ? { mode: 'enforce', maskedReaders: ['user:analyst@example.com'] } : undefined,
-      alerts: options.alerts,
-      backfill: {
-        timeZone: 'Asia/Seoul',
-        streams: [{ stream: STREAM, source: Source.cloudSql(DATABASE) }],
-        ...backfill,
-      },
-    });
-    const sandbox = await start(guardrails, { now: at('20:55'), ...options });
-    const source = sandbox.source(STREAM);
-    if (!options.external) await source.sql('CREATE SCHEMA shop');
-    return new Night(sandbox, source);
-  };
+type NightOptions = SandboxOptions & { masked?: boolean; alerts?: AlertOptions; external?: boolean };
+
+/** It begins at 20:55, with a synthetic shop unless the source is `external`. */
+async function startNight(start, backfill: Partial<BackfillOptions> = {}, options: NightOptions = {}) {
+  const guardrails = new WarehouseGuardrails(newStack(), 'guardrails', {
+    name: 'dev',
+    project: PROJECT,
+    region: REGION,
+    datasets: ['ods_*'],
+    masking: options.masked ? { mode: 'enforce', maskedReaders: ['user:analyst@example.com'] } : undefined,
+    alerts: options.alerts,
+    backfill: {
+      timeZone: 'Asia/Seoul',
+      streams: [{ stream: STREAM, source: Source.cloudSql(DATABASE) }],
+      ...backfill,
+    },
+  });
+  const night = new Night(await start(guardrails, { now: at('20:55'), ...options }));
+  if (!options.external) await night.source.sql('CREATE SCHEMA shop');
+  return night;
 }
 
+/** Call it at the top of a test file. The function that it returns gives a test a sandbox of its own. */
+export function useNights() {
+  const start = useSandboxes();
+  return (backfill?: Partial<BackfillOptions>, options?: NightOptions) =>
+    startNight(start, backfill, options);
+}
+
+/**
+ * One sandbox for the tests of a `describe`, with a window that is open all day. Each test takes tables of its own,
+ * and undoes the trouble that it stages.
+ */
+export function useSharedNight(backfill?: Partial<BackfillOptions>, options?: NightOptions) {
+  let sandbox: Sandbox;
+  const start = async (guardrails, chosen) => (sandbox = await Sandbox.start(guardrails, chosen));
+  beforeAll(() => startNight(start, { startTime: '21:00', windowMinutes: 1440, ...backfill }, options));
+  afterAll(() => sandbox?.stop());
+  return () => new Night(sandbox);
+}
+
+/** A sandbox with a stream. Its records, requests and backfills are those since it was made. */
 export class Night {
-  constructor(
-    readonly sandbox: Sandbox,
-    readonly source: ReturnType<Sandbox['source']>,
-  ) {}
+  readonly source: ReturnType<Sandbox['source']>;
+  private readonly earlier: { records: number; requests: number; backfills: number };
+
+  constructor(readonly sandbox: Sandbox) {
+    this.source = sandbox.source(STREAM);
+    this.earlier = {
+      records: sandbox.records.length,
+      requests: sandbox.requests.length,
+      backfills: this.source.backfills.length,
+    };
+  }
+
+  get records() {
+    return this.sandbox.records.slice(this.earlier.records);
+  }
+
+  get requests() {
+    return this.sandbox.requests.slice(this.earlier.requests);
+  }
+
+  get backfills() {
+    return this.source.backfills.slice(this.earlier.backfills);
+  }
 
   /** Creates tables with three rows each, and lets the guardrails see them. */
   async create(...tables: string[]) {
@@ -83,17 +117,17 @@ export class Night {
 
   /** The states that a table's repairs have entered, in order. */
   states(table: string) {
-    return this.sandbox.records.flatMap((record) =>
+    return this.records.flatMap((record) =>
       record.rule === 'repair' && record.table?.endsWith(`.${table}`) && record.after ? record.after : [],
     );
   }
 
   get alerts() {
-    return this.sandbox.records.filter(({ alert }) => alert);
+    return this.records.filter(({ alert }) => alert);
   }
 
   get errors() {
-    return this.sandbox.records.filter(({ outcome }) => outcome === 'error').map(({ reason }) => reason);
+    return this.records.filter(({ outcome }) => outcome === 'error').map(({ reason }) => reason);
   }
 
   tablePath(table: string) {

@@ -1,20 +1,21 @@
-import { at, BATCH, ticks, useNights } from '../../support/night';
+import { at, BATCH, ticks, useNights, useSharedNight } from '../../support/night';
 import { DAY, ok } from '../../support/sandbox';
 
 const begin = useNights();
+const OPTIONS = { masked: true, facts: { backfillOverwritesRows: false } };
+
+const rebuilding = (...tables) =>
+  Object.fromEntries(tables.map((table) => [`ods_shop.${table}`, { strategy: 'rebuild' } as const]));
 
 async function damagedNight(options = {}) {
-  const night = await begin(
-    { tables: { 'ods_shop.orders': { strategy: 'rebuild' } }, ...options },
-    { masked: true, facts: { backfillOverwritesRows: false } },
-  );
+  const night = await begin({ tables: rebuilding('orders'), ...options }, OPTIONS);
   await night.create('orders');
   await night.damage('orders');
   return night;
 }
 
-const deletions = ({ sandbox }) =>
-  sandbox.requests.filter(({ method, path }) => method === 'DELETE' && path.includes('/tables/orders'));
+const deletions = ({ requests }) =>
+  requests.filter(({ method, path }) => method === 'DELETE' && path.startsWith('/bigquery/'));
 
 it('drops the table and has its keys, tags and grants back before any row', async () => {
   const night = await damagedNight();
@@ -59,73 +60,10 @@ it('drops the table and has its keys, tags and grants back before any row', asyn
   expect(Math.round((Number((await night.table(name)).expirationTime) - +at('23:00')) / DAY)).toBe(7);
 });
 
-it('refuses a table whose row policies it could not restore, without pausing the stream', async () => {
-  const night = await damagedNight();
-  await night.addRowPolicy('orders');
-  await night.sandbox.advanceTo(at('23:35'));
-  expect(night.alerts).toMatchObject([{ reason: expect.stringContaining('row access policies') }]);
-  expect(
-    night.sandbox.requests.filter(({ method, path }) => method === 'PATCH' && path.includes('/streams/')),
-  ).toEqual([]);
-});
-
-it('leaves the table and resumes the stream when the backup fails', async () => {
-  const night = await damagedNight();
-  night.sandbox.faults.revoke('bigquery.tables.updateData', BATCH);
-  await night.sandbox.advanceTo(at('23:35'));
-  expect(night.alerts).toMatchObject([
-    { alert: 'repair-failed', reason: expect.stringContaining('backup failed') },
-  ]);
-  expect([night.source.state, deletions(night)]).toEqual(['RUNNING', []]);
-});
-
-it('tells someone of a stream that does not drain, and resumes it once it has', async () => {
-  const night = await damagedNight({ maxAttempts: 1 });
-  night.source.behave({ drains: false });
-  await night.sandbox.advanceTo(at('00:35'));
-  expect(night.alerts.map(({ outcome }) => outcome)).toEqual(['failed', 'stream-paused']);
-  night.source.setState('PAUSED');
-  await ticks(night.sandbox, 1);
-  expect([night.source.state, deletions(night)]).toEqual(['RUNNING', []]);
-});
-
-it('keeps the stream paused, and says so, for as long as the table cannot be made again', async () => {
-  const night = await damagedNight();
-  const mend = night.sandbox.faults.onRequest({
-    principal: BATCH,
-    method: 'POST',
-    path: /\/tables$/,
-    skip: 1,
-    status: 403,
-  });
-  await night.sandbox.advanceTo(at('00:35'));
-  expect(night.source.state).toBe('PAUSED');
-  expect(night.alerts).toMatchObject([
-    { outcome: 'stream-paused', reason: expect.stringContaining('dropped') },
-  ]);
-  mend();
-  await ticks(night.sandbox, 5);
-  expect([night.states('orders').at(-1), await night.classes('orders')]).toEqual(['verified', ['email']]);
-});
-
-it('tells someone when the guardrails are paused while it holds the stream', async () => {
-  const night = await damagedNight();
-  await night.sandbox.advanceTo(at('23:05'));
-  await night.pauseGuardrails(true);
-  await ticks(night.sandbox, 4);
-  expect(night.alerts).toMatchObject([
-    { outcome: 'stream-paused', reason: expect.stringContaining('guardrails resume') },
-  ]);
-  await night.pauseGuardrails(false);
-  await ticks(night.sandbox, 1);
-  expect([night.source.state, deletions(night)]).toEqual(['RUNNING', []]);
-});
-
 it.each([
   ['its state is corrupt', (night) => night.writeState('repair/tables/acme-dw/ods_shop/orders.json', '{')],
   ['a deploy takes away the leave to rebuild', (night) => night.redeploy({ rebuild: [] })],
   ['a deploy takes away the stream', (night) => night.redeploy({ streams: [] })],
-  ['it is cancelled', (night) => night.ask('cancel', 'orders')],
 ])('resumes the stream when %s midway', async (_, interrupt) => {
   const night = await damagedNight();
   await night.sandbox.advanceTo(at('23:05'));
@@ -146,4 +84,93 @@ it('drops nothing once the window has no room for the backfill, however long the
     [],
     'waiting',
   ]);
+});
+
+describe('in trouble, a rebuild', () => {
+  const tables = rebuilding('filtered', 'uncopied', 'undrained', 'unmade', 'paused', 'cancelled', 'narrowed');
+  const next = useSharedNight({ tables, maxAttempts: 1 }, OPTIONS);
+
+  /** The next run begins the table's rebuild. */
+  async function damaged(table) {
+    const night = next();
+    await night.create(table);
+    await night.damage(table);
+    return night;
+  }
+
+  it('refuses a table whose row policies it could not restore, without pausing the stream', async () => {
+    const night = await damaged('filtered');
+    await night.addRowPolicy('filtered');
+    await ticks(night.sandbox, 3);
+    expect(night.alerts).toMatchObject([{ reason: expect.stringContaining('row access policies') }]);
+    expect(
+      night.requests.filter(({ method, path }) => method === 'PATCH' && path.includes('/streams/')),
+    ).toEqual([]);
+  });
+
+  it('leaves the table and resumes the stream when the backup fails', async () => {
+    const night = await damaged('uncopied');
+    const mend = night.sandbox.faults.revoke('bigquery.tables.updateData', BATCH);
+    await ticks(night.sandbox, 3);
+    mend();
+    expect(night.alerts).toMatchObject([
+      { alert: 'repair-failed', reason: expect.stringContaining('backup failed') },
+    ]);
+    expect([night.source.state, deletions(night)]).toEqual(['RUNNING', []]);
+  });
+
+  it('tells someone of a stream that does not drain, and resumes it once it has', async () => {
+    const night = await damaged('undrained');
+    night.source.behave({ drains: false });
+    await ticks(night.sandbox, 7);
+    expect(night.alerts.map(({ outcome }) => outcome)).toEqual(['failed', 'stream-paused']);
+    night.source.behave({ drains: true });
+    night.source.setState('PAUSED');
+    await ticks(night.sandbox, 1);
+    expect([night.source.state, deletions(night)]).toEqual(['RUNNING', []]);
+  });
+
+  it('keeps the stream paused, and says so, for as long as the table cannot be made again', async () => {
+    const night = await damaged('unmade');
+    const mend = night.sandbox.faults.onRequest({
+      principal: BATCH,
+      method: 'POST',
+      path: /\/tables$/,
+      skip: 1,
+      status: 403,
+    });
+    await ticks(night.sandbox, 7);
+    expect(night.source.state).toBe('PAUSED');
+    expect(night.alerts).toMatchObject([
+      { outcome: 'stream-paused', reason: expect.stringContaining('dropped') },
+    ]);
+    mend();
+    await ticks(night.sandbox, 5);
+    expect([night.states('unmade').at(-1), await night.classes('unmade')]).toEqual(['verified', ['email']]);
+  });
+
+  it('tells someone when the guardrails are paused while it holds the stream', async () => {
+    const night = await damaged('paused');
+    await ticks(night.sandbox, 1);
+    await night.pauseGuardrails(true);
+    await ticks(night.sandbox, 4);
+    expect(night.alerts).toMatchObject([
+      { outcome: 'stream-paused', reason: expect.stringContaining('guardrails resume') },
+    ]);
+    await night.pauseGuardrails(false);
+    await ticks(night.sandbox, 1);
+    expect([night.source.state, deletions(night)]).toEqual(['RUNNING', []]);
+  });
+
+  it.each([
+    ['cancelled', (night) => night.ask('cancel', 'cancelled')],
+    ['narrowed', (night) => night.source.sql('ALTER TABLE shop.narrowed DROP email')],
+  ])('leaves a table that is %s midway, and resumes the stream', async (table, interrupt) => {
+    const night = await damaged(table);
+    await ticks(night.sandbox, 1);
+    expect(night.source.state).toBe('PAUSED');
+    await interrupt(night);
+    await ticks(night.sandbox, 2);
+    expect([night.source.state, deletions(night)]).toEqual(['RUNNING', []]);
+  });
 });
