@@ -11,10 +11,18 @@ const FILE_ERRORS: Readonly<Record<string, string>> = {
   EACCES: 'permission denied',
 };
 
-/** UTF-8, or what Windows saves: UTF-16 from PowerShell and Excel, and CP949 from Korean Excel. */
+/** UTF-8, or what Windows saves: UTF-16 from PowerShell and Excel, and Excel's Korean or Western code page. */
 function decodeText(bytes: Buffer): string {
   if (isUtf8(bytes) && !bytes.subarray(0, 2).includes(0)) return decode(bytes, 'utf8');
-  return decode(bytes, bytes.includes(0) ? 'utf16' : 'cp949');
+  if (bytes.includes(0)) return decode(bytes, 'utf16');
+  return decode(bytes, isKorean(bytes) ? 'cp949' : 'windows-1252');
+}
+
+/** Whether most bytes beyond ASCII spell everyday Hangul. Statistical detectors need more text than a registry has. */
+function isKorean(bytes: Buffer): boolean {
+  const sample = bytes.toString('latin1');
+  const bytesOf = (pattern: RegExp): number => sample.length - sample.replace(pattern, '').length;
+  return bytesOf(/[\xb0-\xc8][\xa1-\xfe]/g) * 2 >= bytesOf(/[\x80-\xff]/g);
 }
 
 function checkSize(bytes: number, maxMebibytes: number): void {

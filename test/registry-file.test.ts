@@ -35,6 +35,16 @@ test.each([
   expect(read(content)).toEqual(REGISTRY);
 });
 
+test.each([
+  ['windows-1252', 'Größe', 'it’s public'],
+  ['windows-1252', 'prénom', 'SEÇÃO pública, não é pessoal'],
+  ['cp949', '성', 'public'],
+  ['cp949', '똠양꿍', '※ 매장 대표 번호'],
+])('a registry in %s keeps the name %s', (encoding, column, exempt) => {
+  const content = encode(`${HEADER}ods,people,${column},exempt,"${exempt}"\n`, encoding);
+  expect(read(content)).toEqual({ [`ods.people.${column}`]: { exempt } });
+});
+
 test('a project cell, globs and nested columns go into the key', () => {
   const rows = 'project,dataset,table,column,class\nacme,ods_*,*,buyer.memo,Person name\n,ods,a,b,email';
   expect(read(rows)).toEqual({ 'acme:ods_*.*.buyer.memo': 'person_name', 'ods.a.b': 'email' });
