@@ -24,11 +24,11 @@ import type { Replication } from './replication';
 /** How long a change is kept for a cut-over, or for rows, that may never come. */
 const MAX_WAIT_MS = 30 * DAY_MS;
 
-/** Decides what a change to a table calls for, and stores that. Returns what is to be judged again, and when. */
-export async function judge(batch: Batch, replication: Replication, lead: Lead): Promise<Lead | undefined> {
+/** Decides what a change to a table calls for, and stores that. Returns the lead if it is to be judged again. */
+export async function judge(batch: Batch, replication: Replication, lead: Lead): Promise<Lead[]> {
   const { source, hints, before } = lead;
   const located = await locate(batch, replication, lead);
-  if (!located) return undefined;
+  if (!located) return [];
   const { ref, table } = located;
   const subject = { table: ref, stream: replication.stream, source };
   const facts = {
@@ -65,12 +65,12 @@ export async function judge(batch: Batch, replication: Replication, lead: Lead):
   const isInDoubt = Date.now() < visibleAt && columns.some((column) => !decided.includes(column));
   const sure = isInDoubt ? findings.filter((found) => found.action === 'repair' || isRisky(found)) : findings;
   await act(batch, replication, subject, lead, sure, certain);
-  if (isInDoubt) return { ...lead, notBefore: timestamp(visibleAt), provisional: true };
+  if (isInDoubt) return [{ ...lead, notBefore: timestamp(visibleAt), provisional: true }];
 
   // With no catalog, these hints are all that will tell what the cut-over brings.
   const pending = replication.database || !mayWait ? [] : awaitingCutOver(hints);
-  if (pending.length === 0) return undefined;
-  return { ...lead, hints: pending, notBefore: timestamp(noticedAt + MAX_WAIT_MS), provisional: true };
+  if (pending.length === 0) return [];
+  return [{ ...lead, hints: pending, notBefore: timestamp(noticedAt + MAX_WAIT_MS), provisional: true }];
 }
 
 /** The columns that the source no longer has, and whose last values a backfill would now wipe. */

@@ -38,12 +38,8 @@ async function judgeLeads(batch: Batch, replication: Replication): Promise<void>
     }
     judged = true;
     const what = `${lead.source.schema}.${lead.source.table} of ${replication.stream}`;
-    const { again } = (await batch.attempt(what, async () => ({
-      again: await judge(batch, replication, lead),
-    }))) ?? {
-      again: { ...lead, notBefore: timestamp(Date.now() + HOUR_MS) },
-    };
-    if (again) leads.push(again);
+    const kept = await batch.attempt(what, () => judge(batch, replication, lead));
+    leads.push(...(kept ?? [{ ...lead, notBefore: timestamp(Date.now() + HOUR_MS) }]));
   }
   if (judged) await replication.save({ ...state, leads });
 }

@@ -3,7 +3,7 @@ import type { ListedObject } from '../../clients/state-store';
 import { MINUTE_MS } from '../../rules/durations';
 import { shellWord } from '../../rules/quoting';
 import { HOLDS_PREFIX, REPAIR_PREFIX, RUN_OBJECT, RunState, StreamHold } from '../../rules/repair/run-state';
-import { StreamState } from '../../rules/repair/stream-state';
+import { STREAMS_PREFIX, StreamState } from '../../rules/repair/stream-state';
 import { isClosed, TableRepair, TABLES_PREFIX } from '../../rules/repair/table-repair';
 import { TICK_MINUTES } from '../../rules/repair/window';
 import { tableId } from '../../rules/table';
@@ -44,8 +44,7 @@ async function checkObject(
     return [broken('action-failed', cause, `see ${explainCommand(tableId(hold.table))}`)];
   }
   // A stream's object holds a whole catalog, so it is read only on suspicion.
-  if (name.startsWith(`${REPAIR_PREFIX}streams/`) && (isAccused || !metadata))
-    await inspection.read(name, StreamState);
+  if (name.startsWith(STREAMS_PREFIX) && (isAccused || !metadata)) await inspection.read(name, StreamState);
   return [];
 }
 

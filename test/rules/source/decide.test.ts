@@ -118,6 +118,11 @@ it.each([
     ['copy-in-progress'],
   ],
   [
+    'logs alone of gh-ost after its cut-over',
+    { engine: 'mysql', sql: 'ALTER TABLE _t_gho ADD tier int NOT NULL; RENAME TABLE _t_gho TO t' },
+    ['filled-on-add'],
+  ],
+  [
     'logs alone of a direct change after a trial run of gh-ost',
     { engine: 'mysql', sql: 'ALTER TABLE _t_gho DROP a; ALTER TABLE t ADD tier int NOT NULL' },
     ['filled-on-add', 'copy-in-progress'],
