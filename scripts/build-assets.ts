@@ -12,6 +12,9 @@ const SANDBOX_PROCESSES = 'src/testing/processes';
 // Zip times are local, so a local date gives the same bytes in every time zone.
 const ZIP_TIME = new Date(2000, 0, 1);
 
+/** Optional to the libraries that name them. The polyfill is for Node.js 14, and a tenth of the stream bundle. */
+const NEVER_LOADED = ['pg-native', 'web-streams-polyfill'];
+
 const bundledFiles = new Set<string>();
 
 async function bundle(entry: string, options: BuildOptions): Promise<Uint8Array> {
@@ -43,7 +46,7 @@ async function sqlParser(): Promise<Files> {
 }
 
 function handler(name: string): Promise<Uint8Array> {
-  return bundle(`lambdas/${name}/index.ts`, { minify: true, external: ['#sqlparser', 'pg-native'] });
+  return bundle(`lambdas/${name}/index.ts`, { minify: true, external: ['#sqlparser', ...NEVER_LOADED] });
 }
 
 function functionZip(index: Uint8Array, extra: Files = {}): Uint8Array {

@@ -3,7 +3,7 @@ import type { FunctionProcess } from '../support/function-process';
 import { API_LATENCY_MS, contenders, timeToPatch } from '../support/race';
 import { Warehouse } from '../support/warehouse';
 
-const ROUNDS = 11;
+const ROUNDS = 25;
 
 export function coldStart(): Promise<Figure[]> {
   return Warehouse.use(async (warehouse) => {
