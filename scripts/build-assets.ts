@@ -12,7 +12,7 @@ const SANDBOX_PROCESSES = 'src/testing/processes';
 // Zip times are local, so a local date gives the same bytes in every time zone.
 const ZIP_TIME = new Date(2000, 0, 1);
 
-/** Optional to the libraries that name them. The polyfill is for Node.js 14, and a tenth of the stream bundle. */
+/** Optional to the libraries that name them. The polyfill is for Node.js 14, and would be a tenth of the stream bundle. */
 const NEVER_LOADED = ['pg-native', 'web-streams-polyfill'];
 
 const bundledFiles = new Set<string>();
@@ -25,7 +25,8 @@ async function bundle(entry: string, options: BuildOptions): Promise<Uint8Array>
     platform: 'node',
     format: 'cjs',
     target: 'node20',
-    legalComments: 'eof',
+    // The licences go into THIRD_PARTY_NOTICES.txt.
+    legalComments: 'none',
     logLevel: 'error',
     ...options,
     write: false,
@@ -45,8 +46,14 @@ async function sqlParser(): Promise<Files> {
   };
 }
 
-function handler(name: string): Promise<Uint8Array> {
-  return bundle(`lambdas/${name}/index.ts`, { minify: true, external: ['#sqlparser', ...NEVER_LOADED] });
+/** Only a deployment with lineage imports this. Left out, it and the analyser cost a cold start no parsing. */
+const LINEAGE_TRACER = './trace-job.js';
+
+function handler(name: string, ...leftOut: string[]): Promise<Uint8Array> {
+  return bundle(`lambdas/${name}/index.ts`, {
+    minify: true,
+    external: ['#sqlparser', ...NEVER_LOADED, ...leftOut],
+  });
 }
 
 function functionZip(index: Uint8Array, extra: Files = {}): Uint8Array {
@@ -78,8 +85,9 @@ function emit(name: string, bytes: Uint8Array): void {
 }
 
 async function main(): Promise<void> {
-  const [parser, stream, batch, processes] = await Promise.all([
+  const [parser, stream, streamWithLineage, batch, processes] = await Promise.all([
     sqlParser(),
+    handler('stream', LINEAGE_TRACER),
     handler('stream'),
     handler('batch'),
     sandboxProcesses(),
@@ -88,7 +96,7 @@ async function main(): Promise<void> {
     ...parser,
     ...processes,
     'stream.zip': functionZip(stream),
-    'stream-lineage.zip': functionZip(stream, parser),
+    'stream-lineage.zip': functionZip(streamWithLineage, parser),
     'batch.zip': functionZip(batch, parser),
     'THIRD_PARTY_NOTICES.txt': Buffer.from(thirdPartyNotices(bundledFiles)),
   };
