@@ -23,12 +23,13 @@ export {
   Source,
 } from './constructs/backfill/source';
 export type { DeploymentBuckets } from './constructs/deployment-buckets';
-export { GuardrailFunction, type HttpTarget } from './constructs/guardrail-function';
+export { GuardrailFunction } from './constructs/guardrail-function';
 export type {
   FunctionOptions,
   FunctionServiceAccounts,
   GuardrailFunctionProps,
 } from './constructs/guardrail-function-props';
+export type { HttpTarget } from './constructs/http-target';
 export { IncrementalTable } from './constructs/incremental-table';
 export type { ColumnSchema, IncrementalTableProps, SourceTable } from './constructs/incremental-table-props';
 export { MaskingTaxonomy, type MaskingTaxonomyProps } from './constructs/masking-taxonomy';

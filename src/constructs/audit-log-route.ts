@@ -7,9 +7,10 @@ import { PubsubSubscriptionIamMember } from '@cdktf/provider-google/lib/pubsub-s
 import { PubsubTopic } from '@cdktf/provider-google/lib/pubsub-topic';
 import { PubsubTopicIamMember } from '@cdktf/provider-google/lib/pubsub-topic-iam-member';
 import { Construct } from 'constructs';
-import type { HttpTarget } from './guardrail-function';
+import { checkTarget, type HttpTarget } from './http-target';
 import { globalName, idFor, tokenMark } from './support/naming';
-import { checkedName, placement, type ResourceProps } from './support/resource-props';
+import { checkPropNames, type Names } from './support/prop-names';
+import { checkedName, placement, RESOURCE_NAMES, type ResourceProps } from './support/resource-props';
 import { distinct, escapeText } from './support/tokens';
 import {
   checkEach,
@@ -67,6 +68,17 @@ export interface AuditLogRouteProps extends ResourceProps {
   readonly kmsKey?: string;
 }
 
+const PROP_NAMES: Names<AuditLogRouteProps> = {
+  ...RESOURCE_NAMES,
+  filter: true,
+  projects: true,
+  folder: true,
+  organization: true,
+  pushTo: true,
+  maxDeliveryAttempts: true,
+  kmsKey: true,
+};
+
 /** Routes log entries to a Pub/Sub subscription that never expires, with backoff and a dead-letter queue. */
 export class AuditLogRoute extends Construct {
   readonly sinks: readonly LogSink[];
@@ -80,6 +92,7 @@ export class AuditLogRoute extends Construct {
 
   constructor(scope: Construct, id: string, props: AuditLogRouteProps) {
     super(scope, id);
+    checkPropNames(this, props, PROP_NAMES);
     const name = checkedName(this, props);
     this.checkProps(props);
     const { project, provider, pushTo } = props;
@@ -190,6 +203,7 @@ export class AuditLogRoute extends Construct {
     if (projects?.length === 0) throw new ValidationError(this, 'projects', projects, 'List at least one.');
     checkOptional(this, 'folder', folder, NUMERIC_ID);
     checkOptional(this, 'organization', organization, NUMERIC_ID);
+    if (props.pushTo !== undefined) checkTarget(this, 'pushTo', props.pushTo);
     checkOptional(this, 'kmsKey', props.kmsKey, KMS_KEY);
     checkRange(this, 'maxDeliveryAttempts', props.maxDeliveryAttempts, 5, 100);
   }

@@ -1,7 +1,19 @@
+import { statSync } from 'node:fs';
 import type { IConstruct } from 'constructs';
-import type { ResourceProps } from './support/resource-props';
+import { checkOptionNames, checkPropNames, type Names } from './support/prop-names';
+import { RESOURCE_NAMES, type ResourceProps } from './support/resource-props';
 import { isToken } from './support/tokens';
-import { checkChoice, checkOptional, checkRange, EMAIL } from './support/validation';
+import {
+  BUCKET,
+  checkChoice,
+  checkFormat,
+  checkOptional,
+  checkRange,
+  EMAIL,
+  KMS_KEY,
+  REGION,
+  ValidationError,
+} from './support/validation';
 
 const INGRESS = ['ALLOW_INTERNAL_ONLY', 'ALLOW_INTERNAL_AND_GCLB', 'ALLOW_ALL'] as const;
 
@@ -96,12 +108,53 @@ export interface GuardrailFunctionProps extends ResourceProps, FunctionOptions {
   readonly concurrency?: number;
 }
 
-/** `prefix` is the way to the options from the construct's props, for error messages. */
-export function checkFunctionOptions(
-  scope: IConstruct,
-  prefix: string,
-  options: FunctionOptions & Pick<GuardrailFunctionProps, 'timeoutSeconds' | 'concurrency'>,
-): void {
+const ACCOUNT_NAMES: Names<FunctionServiceAccounts> = { runtime: true, build: true, invoker: true };
+const OPTION_NAMES: Names<FunctionOptions> = {
+  serviceAccounts: true,
+  ingress: true,
+  memoryMb: true,
+  minInstances: true,
+  maxInstances: true,
+  vpcConnector: true,
+};
+const PROP_NAMES: Names<GuardrailFunctionProps> = {
+  ...RESOURCE_NAMES,
+  ...OPTION_NAMES,
+  region: true,
+  code: true,
+  settings: true,
+  deployment: true,
+  codeBucket: true,
+  kmsKey: true,
+  timeoutSeconds: true,
+  concurrency: true,
+};
+
+export function checkFunctionProps(scope: IConstruct, props: GuardrailFunctionProps): void {
+  checkPropNames(scope, props, PROP_NAMES);
+  const { code, settings } = props;
+  checkFormat(scope, 'region', props.region, REGION);
+  if (typeof code !== 'string' || !statSync(code, { throwIfNoEntry: false })?.isFile()) {
+    throw new ValidationError(scope, 'code', code, 'Give the path of a zip that exists at synth.');
+  }
+  if (settings !== undefined && typeof settings !== 'function') {
+    throw new ValidationError(scope, 'settings', settings, 'Give a function that returns the document.');
+  }
+  checkOptional(scope, 'codeBucket', props.codeBucket, BUCKET);
+  checkOptional(scope, 'kmsKey', props.kmsKey, KMS_KEY);
+  checkRange(scope, 'timeoutSeconds', props.timeoutSeconds, 1, 3600);
+  checkRange(scope, 'concurrency', props.concurrency, 1, 1000);
+  checkOptionValues(scope, '', props);
+}
+
+/** For a construct that takes the options as its prop `prop`. */
+export function checkFunctionOptions(scope: IConstruct, prop: string, options: FunctionOptions = {}): void {
+  checkOptionNames(scope, prop, options, OPTION_NAMES);
+  checkOptionValues(scope, `${prop}.`, options);
+}
+
+function checkOptionValues(scope: IConstruct, prefix: string, options: FunctionOptions): void {
+  checkOptionNames(scope, `${prefix}serviceAccounts`, options.serviceAccounts, ACCOUNT_NAMES);
   for (const [role, email] of Object.entries(options.serviceAccounts ?? {})) {
     checkOptional(scope, `${prefix}serviceAccounts.${role}`, email, EMAIL);
   }
@@ -113,6 +166,4 @@ export function checkFunctionOptions(
   checkRange(scope, `${prefix}maxInstances`, options.maxInstances, 1, 1000);
   const most = options.maxInstances ?? 3;
   checkRange(scope, `${prefix}minInstances`, options.minInstances, 0, isToken(most) ? 1000 : most);
-  checkRange(scope, `${prefix}timeoutSeconds`, options.timeoutSeconds, 1, 3600);
-  checkRange(scope, `${prefix}concurrency`, options.concurrency, 1, 1000);
 }

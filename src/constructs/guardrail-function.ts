@@ -4,36 +4,24 @@ import { ProjectIamMember } from '@cdktf/provider-google/lib/project-iam-member'
 import type { StorageBucket } from '@cdktf/provider-google/lib/storage-bucket';
 import { StorageBucketIamMember } from '@cdktf/provider-google/lib/storage-bucket-iam-member';
 import { StorageBucketObject } from '@cdktf/provider-google/lib/storage-bucket-object';
-import { AssetType, Fn, type ITerraformDependable, Lazy, TerraformAsset, TerraformLocal } from 'cdktf';
+import { AssetType, Fn, Lazy, TerraformAsset, TerraformLocal } from 'cdktf';
 import { Construct } from 'constructs';
 import { DEPLOYMENT_VARIABLE, SETTINGS_VARIABLE } from '../rules/settings';
-import { checkFunctionOptions, type GuardrailFunctionProps } from './guardrail-function-props';
+import { checkFunctionProps, type GuardrailFunctionProps } from './guardrail-function-props';
+import type { HttpTarget } from './http-target';
 import { Grants } from './support/grants';
 import { Identity } from './support/identity';
 import { boundedName } from './support/naming';
 import { privateBucket } from './support/private-bucket';
 import { checkedName, placement } from './support/resource-props';
 import { escapeDocument, isToken } from './support/tokens';
-import { BUCKET, checkFormat, checkOptional, KMS_KEY, MEMBER, REGION } from './support/validation';
+import { checkFormat, MEMBER } from './support/validation';
 
 /** A function's Cloud Run service has the same name, and this is the limit there. */
 const MAX_FUNCTION_NAME = 49;
 
 /** Cloud Functions copies the source to buckets of its own. The build needs no other bucket of the project. */
 const BUILD_BUCKETS = ['gcf-v2-sources-', 'gcf-v2-uploads-', 'run-sources-'];
-
-/** A private HTTP endpoint, and who may call it. */
-export interface HttpTarget {
-  /** The HTTPS address, which is also the audience of the OIDC token. */
-  readonly url: string;
-  /** The service account whose token is sent. */
-  readonly invokerEmail: string;
-  /**
-   * The grant that lets that account call.
-   * @default - callers wait for no grant
-   */
-  readonly invokerGrant?: ITerraformDependable;
-}
 
 /** A private 2nd-gen HTTP function with its own runtime, build and invoker identities. */
 export class GuardrailFunction extends Construct implements HttpTarget {
@@ -57,11 +45,8 @@ export class GuardrailFunction extends Construct implements HttpTarget {
 
   constructor(scope: Construct, id: string, props: GuardrailFunctionProps) {
     super(scope, id);
+    checkFunctionProps(this, props);
     const name = checkedName(this, props);
-    checkFormat(this, 'region', props.region, REGION);
-    checkOptional(this, 'codeBucket', props.codeBucket, BUCKET);
-    checkOptional(this, 'kmsKey', props.kmsKey, KMS_KEY);
-    checkFunctionOptions(this, '', props);
     const { project, provider, region, memoryMb = 512 } = props;
 
     const identity = (identityId: string, suffix: string, role: string, existing?: string): Identity =>

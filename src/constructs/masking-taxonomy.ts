@@ -5,15 +5,17 @@ import type { ClassSettings } from '../rules/settings';
 import { ClassTag, type ClassTagProps, projectOfTag, protection } from './masking/class-tag';
 import {
   checkReaderOptions,
+  READER_NAMES,
   type ReaderOptions,
   resolveClasses,
   type ResolvedClass,
 } from './masking/masking-options';
 import { type GrantRawReadOptions, RawReaders } from './masking/raw-readers';
 import { globalName, idFor, underscored } from './support/naming';
-import { checkedName, placement, type ResourceProps } from './support/resource-props';
+import { checkPropNames, type Names } from './support/prop-names';
+import { checkedName, placement, RESOURCE_NAMES, type ResourceProps } from './support/resource-props';
 import { distinct, expressionOf, lowerCase } from './support/tokens';
-import { checkFormat, checkLocations, MEMBER, ValidationError } from './support/validation';
+import { checkFormat, checkLocations, checkSwitch, MEMBER, ValidationError } from './support/validation';
 
 const MAX_TAGS = 100;
 const MAX_NAME = 100;
@@ -34,6 +36,14 @@ export interface MaskingTaxonomyProps extends ResourceProps, ReaderOptions {
   readonly deletionProtection?: boolean;
 }
 
+const PROP_NAMES: Names<MaskingTaxonomyProps> = {
+  ...RESOURCE_NAMES,
+  ...READER_NAMES,
+  locations: true,
+  maskExistingTags: true,
+  deletionProtection: true,
+};
+
 /** Policy tags for each class of personal data in each location, with masking policies and readers. */
 export class MaskingTaxonomy extends Construct {
   /** One for each location that needs a tag of ours. */
@@ -50,8 +60,11 @@ export class MaskingTaxonomy extends Construct {
     private readonly props: MaskingTaxonomyProps,
   ) {
     super(scope, id);
+    checkPropNames(this, props, PROP_NAMES);
     this.name = checkedName(this, props);
     checkLocations(this, props.locations);
+    checkSwitch(this, 'maskExistingTags', props.maskExistingTags);
+    checkSwitch(this, 'deletionProtection', props.deletionProtection);
     checkReaderOptions(this, '', props);
     this.classes = resolveClasses(props);
     this.rawReaders = new RawReaders(this, props.provider);

@@ -1,5 +1,6 @@
 import { ProjectService } from '@cdktf/provider-google/lib/project-service';
 import { Construct } from 'constructs';
+import { checkPropNames, type Names } from './support/prop-names';
 import { placement, type ResourceProps } from './support/resource-props';
 import {
   checkEach,
@@ -22,6 +23,13 @@ export interface ProjectApisProps extends Pick<ResourceProps, 'project' | 'provi
   readonly services: readonly string[];
 }
 
+const PROP_NAMES: Names<ProjectApisProps> = {
+  project: true,
+  provider: true,
+  dependsOn: true,
+  services: true,
+};
+
 /** Enables APIs in a project. Destroying it leaves them on, since others may have come to rely on them. */
 export class ProjectApis extends Construct {
   /** One for each API. */
@@ -31,6 +39,7 @@ export class ProjectApis extends Construct {
 
   constructor(scope: Construct, id: string, props: ProjectApisProps) {
     super(scope, id);
+    checkPropNames(this, props, PROP_NAMES);
     checkEach(this, 'services', props.services, SERVICE);
     checkListed(this, 'services', props.services);
     checkFormat(this, 'project', props.project, PROJECT);

@@ -1,10 +1,12 @@
 import { CloudSchedulerJob } from '@cdktf/provider-google/lib/cloud-scheduler-job';
 import { Fn, TerraformLocal } from 'cdktf';
 import { Construct } from 'constructs';
-import type { HttpTarget } from './guardrail-function';
-import { checkedName, placement, type ResourceProps } from './support/resource-props';
+import { longestGapMinutes } from './alerts/schedule-gap';
+import { checkTarget, type HttpTarget } from './http-target';
+import { checkPropNames, type Names } from './support/prop-names';
+import { checkedName, placement, RESOURCE_NAMES, type ResourceProps } from './support/resource-props';
 import { escapeDocument } from './support/tokens';
-import { checkFormat, checkRange, checkTimeZone, CRON, REGION } from './support/validation';
+import { checkFormat, checkRange, checkTimeZone, CRON, REGION, ValidationError } from './support/validation';
 
 export interface ScheduledJobProps extends ResourceProps {
   /** The region of the job. */
@@ -35,16 +37,29 @@ export interface ScheduledJobProps extends ResourceProps {
   readonly retries?: number;
 }
 
+const PROP_NAMES: Names<ScheduledJobProps> = {
+  ...RESOURCE_NAMES,
+  region: true,
+  schedule: true,
+  timeZone: true,
+  target: true,
+  body: true,
+  deadlineSeconds: true,
+  retries: true,
+};
+
 /** Posts JSON to a private function on a schedule, with an OIDC token. */
 export class ScheduledJob extends Construct {
   readonly job: CloudSchedulerJob;
 
   constructor(scope: Construct, id: string, props: ScheduledJobProps) {
     super(scope, id);
+    checkPropNames(this, props, PROP_NAMES);
     const name = checkedName(this, props);
     const { target, timeZone = 'Etc/UTC' } = props;
     checkFormat(this, 'region', props.region, REGION);
-    checkFormat(this, 'schedule', props.schedule, CRON);
+    checkSchedule(this, 'schedule', props.schedule);
+    checkTarget(this, 'target', target);
     checkRange(this, 'deadlineSeconds', props.deadlineSeconds, 15, 1800);
     checkRange(this, 'retries', props.retries, 0, 5);
     checkTimeZone(this, timeZone);
@@ -68,5 +83,14 @@ export class ScheduledJob extends Construct {
         oidcToken: { serviceAccountEmail: target.invokerEmail, audience: target.url },
       },
     });
+  }
+}
+
+export function checkSchedule(scope: Construct, prop: string, schedule: string): void {
+  checkFormat(scope, prop, schedule, CRON);
+  try {
+    longestGapMinutes(schedule);
+  } catch {
+    throw new ValidationError(scope, prop, schedule, `${CRON.fix} Minutes end at 59, and hours at 23.`);
   }
 }

@@ -1,9 +1,9 @@
 import type { Construct } from 'constructs';
 import { isGlob } from '../rules/glob';
 import { checkRegistry } from '../rules/registry';
-import { longestGapMinutes } from './alerts/schedule-gap';
 import { checkFunctionOptions } from './guardrail-function-props';
 import { checkReaderOptions, resolveClasses } from './masking/masking-options';
+import { checkSchedule } from './scheduled-job';
 import { checkPatterns, projectOf } from './stream/patterns';
 import { isToken, withoutTokens } from './support/tokens';
 import {
@@ -14,8 +14,8 @@ import {
   checkLocations,
   checkOptional,
   checkRange,
+  checkSwitch,
   BUCKET,
-  CRON,
   EMAIL,
   type Format,
   KMS_KEY,
@@ -53,8 +53,10 @@ export function checkGuardrailsProps(scope: Construct, props: WarehouseGuardrail
   if (props.masking) checkMasking(scope, props.masking);
   if (props.alerts) checkAlerts(scope, props.alerts);
   if (props.ledger) checkRange(scope, 'ledger.retentionDays', props.ledger.retentionDays, 1, 3650);
-  checkFunctionOptions(scope, 'streamFunction.', props.streamFunction ?? {});
-  checkSchedule(scope, 'sweepSchedule', props.sweepSchedule);
+  checkFunctionOptions(scope, 'streamFunction', props.streamFunction);
+  checkSwitch(scope, 'enableApis', props.enableApis);
+  checkSwitch(scope, 'deletionProtection', props.deletionProtection);
+  if (props.sweepSchedule !== undefined) checkSchedule(scope, 'sweepSchedule', props.sweepSchedule);
   checkOptional(scope, 'kmsKey', props.kmsKey, KMS_KEY);
   checkOptional(scope, 'codeBucket', props.codeBucket, BUCKET);
   checkOptional(scope, 'stateBucket', props.stateBucket, BUCKET);
@@ -63,16 +65,6 @@ export function checkGuardrailsProps(scope: Construct, props: WarehouseGuardrail
     const fix =
       'Use another bucket than codeBucket: the functions must not be able to change their own settings.';
     throw new ValidationError(scope, 'stateBucket', props.stateBucket, fix);
-  }
-}
-
-function checkSchedule(scope: Construct, prop: string, schedule: string | undefined): void {
-  if (schedule === undefined) return;
-  checkFormat(scope, prop, schedule, CRON);
-  try {
-    longestGapMinutes(schedule);
-  } catch {
-    throw new ValidationError(scope, prop, schedule, `${CRON.fix} Minutes end at 59, and hours at 23.`);
   }
 }
 
@@ -139,7 +131,8 @@ function checkAlerts(scope: Construct, alerts: AlertOptions): void {
     const fix = `With notificationChannels, list at most ${MAX_CHANNELS}, as an alert policy allows. Use a group's address.`;
     throw new ValidationError(scope, 'alerts.emails', alerts.emails, fix);
   }
-  if (alerts.canarySchedule !== false) checkSchedule(scope, 'alerts.canarySchedule', alerts.canarySchedule);
+  const { canarySchedule = false } = alerts;
+  if (canarySchedule !== false) checkSchedule(scope, 'alerts.canarySchedule', canarySchedule);
   checkEach(scope, 'alerts.temporaryTables', alerts.temporaryTables, TABLE_GLOB);
   checkPatterns(scope, 'alerts.expectedWriters', Object.keys(alerts.expectedWriters ?? {}), 'dataset');
   for (const [pattern, writers] of Object.entries(alerts.expectedWriters ?? {})) {

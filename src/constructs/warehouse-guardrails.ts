@@ -18,6 +18,7 @@ import { pathManifest, routeManifest } from './support/function-path';
 import { checkedName, placement } from './support/resource-props';
 import { ValidationError } from './support/validation';
 import { checkGuardrailsProps } from './warehouse-guardrails-checks';
+import { checkGuardrailsNames } from './warehouse-guardrails-names';
 import type { WarehouseGuardrailsProps } from './warehouse-guardrails-props';
 
 const FUNCTION_APIS = [
@@ -58,6 +59,7 @@ export class WarehouseGuardrails extends Construct {
 
   constructor(scope: Construct, id: string, props: WarehouseGuardrailsProps) {
     super(scope, id);
+    checkGuardrailsNames(this, props);
     this.name = checkedName(this, props);
     checkGuardrailsProps(this, props);
     const { project, region, masking } = props;

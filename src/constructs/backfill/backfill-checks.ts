@@ -5,6 +5,8 @@ import { TICK_MINUTES, TIME_OF_DAY } from '../../rules/repair/window';
 import { parsePattern } from '../../rules/scope';
 import { checkFunctionOptions } from '../guardrail-function-props';
 import { checkPatterns } from '../stream/patterns';
+import { checkOptionNames, checkPropNames, type Names } from '../support/prop-names';
+import { RESOURCE_NAMES } from '../support/resource-props';
 import { distinct, isToken } from '../support/tokens';
 import {
   BUCKET,
@@ -14,6 +16,7 @@ import {
   checkListed,
   checkOptional,
   checkRange,
+  checkSwitch,
   checkTimeZone,
   type Format,
   MEMBER,
@@ -21,7 +24,7 @@ import {
   REGION,
   ValidationError,
 } from '../support/validation';
-import type { BackfillProps } from './backfill-props';
+import type { BackfillOptions, BackfillProps, BackfillStream, BackfillTableOptions } from './backfill-props';
 import { checkSource } from './source-checks';
 
 const STREAM: Format = {
@@ -40,7 +43,41 @@ const RANGES = {
   backupDays: [1, 365],
 } as const;
 
+export const BACKFILL_OPTION_NAMES: Names<BackfillOptions> = {
+  streams: true,
+  timeZone: true,
+  startTime: true,
+  windowMinutes: true,
+  mode: true,
+  exclude: true,
+  tables: true,
+  schedule: true,
+  triggers: true,
+  warehouseProjects: true,
+  maxConcurrentBackfills: true,
+  maxAttempts: true,
+  maxTableGib: true,
+  maxQueryGib: true,
+  stuckAfterHours: true,
+  maxPauseMinutes: true,
+  backupDays: true,
+  function: true,
+};
+const PROP_NAMES: Names<BackfillProps> = {
+  ...RESOURCE_NAMES,
+  ...BACKFILL_OPTION_NAMES,
+  region: true,
+  taxonomy: true,
+  codeBucket: true,
+  stateBucket: true,
+  deletionProtection: true,
+  kmsKey: true,
+};
+const STREAM_NAMES: Names<BackfillStream> = { stream: true, source: true };
+const TABLE_NAMES: Names<BackfillTableOptions> = { strategy: true };
+
 export function checkBackfillProps(scope: IConstruct, props: BackfillProps): void {
+  checkPropNames(scope, props, PROP_NAMES);
   const { startTime, schedule, windowMinutes } = props;
   checkFormat(scope, 'region', props.region, REGION);
   checkOptional(scope, 'stateBucket', props.stateBucket, BUCKET);
@@ -62,7 +99,8 @@ export function checkBackfillProps(scope: IConstruct, props: BackfillProps): voi
   checkEach(scope, 'triggers', props.triggers, MEMBER);
   checkEach(scope, 'warehouseProjects', props.warehouseProjects, PROJECT);
   checkListed(scope, 'warehouseProjects', props.warehouseProjects);
-  checkFunctionOptions(scope, 'function.', props.function ?? {});
+  checkFunctionOptions(scope, 'function', props.function);
+  checkSwitch(scope, 'deletionProtection', props.deletionProtection);
   for (const [prop, [min, max]] of Object.entries(RANGES)) {
     checkRange(scope, prop, props[prop as keyof typeof RANGES], min, max);
   }
@@ -75,6 +113,7 @@ export function checkBackfillProps(scope: IConstruct, props: BackfillProps): voi
         'Name one table, as "[project:]dataset.table": leave to drop a table is given for each by name.';
       throw new ValidationError(scope, 'a key of tables', name, fix);
     }
+    checkOptionNames(scope, `tables["${name}"]`, options, TABLE_NAMES);
     checkChoice(scope, `tables["${name}"].strategy`, options.strategy ?? 'in-place', ['in-place', 'rebuild']);
     if (options.strategy === 'rebuild' && isTooShort) {
       const fix = `The rebuild of ${name} takes several runs. Give at least ${REBUILD_MINUTES}.`;
@@ -96,8 +135,13 @@ export function vpcConnectorOf(scope: IConstruct, props: BackfillProps): string 
 }
 
 function checkStreams(scope: IConstruct, { streams }: BackfillProps): void {
-  if (!streams?.length) throw new ValidationError(scope, 'streams', streams, 'List at least one.');
-  streams.forEach(({ stream, source }, index) => {
+  const count = Array.isArray(streams) ? streams.length : 0;
+  if (count === 0) {
+    throw new ValidationError(scope, 'streams', streams, 'List at least one.');
+  }
+  streams.forEach((entry, index) => {
+    checkOptionNames(scope, `streams[${index}]`, entry ?? null, STREAM_NAMES);
+    const { stream, source } = entry;
     checkFormat(scope, `streams[${index}].stream`, stream, STREAM);
     checkSource(scope, `streams[${index}].source`, source);
   });

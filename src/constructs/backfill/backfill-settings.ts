@@ -42,7 +42,7 @@ export function batchSettings(scope: IConstruct, props: BackfillProps, reference
 
 /** It runs before the props are checked, and so takes them as they come. */
 export function backfillApis({ streams }: BackfillOptions): string[] {
-  const kinds = new Set(streams?.map(({ source }) => source?.settings?.kind));
+  const kinds = new Set([streams].flat().map((entry) => entry?.source?.settings?.kind));
   return [
     'datastream',
     ...(kinds.has('cloudSql') ? ['sqladmin'] : []),

@@ -30,8 +30,8 @@ export class Backfill extends Construct implements FunctionPath {
 
   constructor(scope: Construct, id: string, props: BackfillProps) {
     super(scope, id);
-    const name = checkedName(this, props);
     checkBackfillProps(this, props);
+    const name = checkedName(this, props);
     const { project, provider, region, kmsKey } = props;
     const shared = { ...placement(props), labels: props.labels, name: childName(name, 'batch') };
     const forceDestroy = props.deletionProtection === false;

@@ -1,4 +1,6 @@
 import type { IConstruct } from 'constructs';
+import { SourceSettings } from '../../rules/source/settings';
+import { checkOptionNames } from '../support/prop-names';
 import { isToken } from '../support/tokens';
 import {
   checkChoice,
@@ -31,6 +33,7 @@ export function checkSource(scope: IConstruct, prop: string, source: Source | un
     const fix = 'Use Source.cloudSql, Source.postgres, Source.mysql or Source.auditLogs.';
     throw new ValidationError(scope, prop, source && 'not a Source', fix);
   }
+  checkOptionNames(scope, prop, { ...settings, kind: undefined }, optionNames(settings.kind));
   const isPostgres = ('engine' in settings ? settings.engine : settings.kind) === 'postgres';
   const checkDatabase = isPostgres && settings.kind !== 'auditLogs' ? checkFormat : checkOptional;
   checkDatabase(scope, `${prop}.database`, settings.database, TEXT);
@@ -49,6 +52,14 @@ export function checkSource(scope: IConstruct, prop: string, source: Source | un
   } else {
     checkConnection(scope, prop, settings);
   }
+}
+
+/** The options of a source are its settings, but for the connector, which goes to the function. */
+function optionNames(kind: SourceSettings['kind']): object {
+  const schema = SourceSettings.options.find(({ entries }) => entries.kind.literal === kind);
+  const names = Object.keys(schema?.entries ?? {}).filter((name) => name !== 'kind');
+  if (names.includes('host')) names.push('vpcConnector');
+  return Object.fromEntries(names.map((name) => [name, true]));
 }
 
 function checkConnection(

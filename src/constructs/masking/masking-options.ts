@@ -1,6 +1,7 @@
 import type { IConstruct } from 'constructs';
 import { BUILT_IN_CLASSES, type Mask, MASKS } from '../../rules/classes';
 import { tagLocation } from '../../rules/table';
+import { checkOptionNames, type Names } from '../support/prop-names';
 import { isToken } from '../support/tokens';
 import {
   checkChoice,
@@ -67,6 +68,15 @@ export interface ResolvedClass extends Required<ClassOptions> {
   readonly name: string;
 }
 
+export const READER_NAMES: Names<ReaderOptions> = { rawReaders: true, maskedReaders: true, classes: true };
+const CLASS_OPTION_NAMES: Names<ClassOptions> = {
+  mask: true,
+  rawReaders: true,
+  maskedReaders: true,
+  columnNames: true,
+  existingTags: true,
+};
+
 const CLASS_NAME: Format = {
   pattern: /^(?!exempt$)[a-z][a-z0-9_]{0,39}$/,
   fix: 'Use up to 40 lower-case letters, digits and "_", starting with a letter. "exempt" is reserved.',
@@ -107,6 +117,7 @@ export function checkReaderOptions(scope: IConstruct, prefix: string, options: R
       throw new ValidationError(scope, `a key of ${prefix}classes`, name, CLASS_NAME.fix);
     }
     const path = `${prefix}classes.${name}`;
+    checkOptionNames(scope, path, own, CLASS_OPTION_NAMES);
     checkChoice(scope, `${path}.mask`, own.mask ?? 'ALWAYS_NULL', MASKS);
     checkEach(scope, `${path}.rawReaders`, own.rawReaders, MEMBER);
     checkEach(scope, `${path}.maskedReaders`, own.maskedReaders, MEMBER);

@@ -1,6 +1,13 @@
-import { type ITerraformDependable, type TerraformProvider, Token } from 'cdktf';
+import {
+  type ITerraformDependable,
+  type TerraformProvider,
+  type TerraformResource,
+  type TerraformResourceLifecycle,
+  Token,
+} from 'cdktf';
 import type { IConstruct } from 'constructs';
 import { defaultName } from './naming';
+import type { Names } from './prop-names';
 import { checkFormat, checkOptional, type Format, NAME, PROJECT } from './validation';
 
 /** What every Google construct of this package takes. */
@@ -29,6 +36,14 @@ export interface ResourceProps {
   readonly dependsOn?: readonly ITerraformDependable[];
 }
 
+export const RESOURCE_NAMES: Names<ResourceProps> = {
+  project: true,
+  name: true,
+  labels: true,
+  provider: true,
+  dependsOn: true,
+};
+
 /** The arguments that a construct hands to each of its resources. */
 export interface Placement {
   readonly project: string;
@@ -55,4 +70,9 @@ export function checkedName(construct: IConstruct, props: ResourceProps): string
 
 export function placement({ project, provider, dependsOn }: ResourceProps): Placement {
   return { project, provider, dependsOn: dependsOn?.length ? [...dependsOn] : undefined };
+}
+
+/** For a grant on a resource that keeps its name when it is replaced, so that Terraform would not make it again. */
+export function replacedWith(resource: TerraformResource): TerraformResourceLifecycle {
+  return { replaceTriggeredBy: [`${resource.terraformResourceType}.${resource.friendlyUniqueId}.id`] };
 }

@@ -95,6 +95,12 @@ export function checkChoice(
   throw new ValidationError(scope, prop, value, `Use one of ${choices.map((c) => `"${c}"`).join(', ')}.`);
 }
 
+/** Checks an optional switch that shapes the stack, and so cannot be a token. */
+export function checkSwitch(scope: IConstruct, prop: string, value: unknown): void {
+  if (value === undefined || typeof value === 'boolean') return;
+  throw new ValidationError(scope, prop, value, 'Give true or false, known at synth.');
+}
+
 /** Checks an optional whole number. Tokens pass. */
 export function checkRange(scope: IConstruct, prop: string, value: unknown, min: number, max: number): void {
   if (value === undefined || isToken(value)) return;
