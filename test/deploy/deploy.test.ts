@@ -36,6 +36,15 @@ describeWith(...tools.needs)(`cdktf deploy with ${tools.label}`, () => {
     expect(plan.stdout).toContain('No changes.');
   });
 
+  it("grants again on the canary's dataset and the ledger in the apply that replaces them", async () => {
+    const flags = state.values.root_module.resources
+      .filter(({ name }) => /_(Canary_Dataset|Ledger_Table)_/.test(name))
+      .map(({ address }) => `-replace=${address}`);
+    const { stdout } = await deployment.terraform('prod', 'plan', '-no-color', '-refresh=false', ...flags);
+    expect(stdout).toMatch(/google_bigquery_dataset_iam_member\.\S+ will be replaced/);
+    expect(stdout).toMatch(/google_bigquery_table_iam_member\.\S+ will be replaced/);
+  });
+
   it('creates a managed table with its tags already in the schema', () => {
     const [{ body }] = sent('POST', /datasets\/mart\/tables$/);
     const { tags } = settings().masking.classes.find(({ name }) => name === 'email');

@@ -10,8 +10,8 @@ import type { GuardrailFunction } from '../guardrail-function';
 import { ScheduledJob } from '../scheduled-job';
 import { enforcedPatterns } from '../stream/warehouse-access';
 import { childName, customRoleId } from '../support/naming';
-import { placement } from '../support/resource-props';
-import { isToken } from '../support/tokens';
+import { placement, replacedWith } from '../support/resource-props';
+import { expressionOf, isToken } from '../support/tokens';
 import type { WarehouseGuardrailsProps } from '../warehouse-guardrails-props';
 import { ownDataset } from './own-datasets';
 
@@ -43,9 +43,7 @@ export class Canary extends Construct {
   constructor(scope: Construct, id: string, props: CanaryProps) {
     super(scope, id);
     const { name, project, provider, region, labels, kmsKey } = props;
-    const location = props.locations?.[0] ?? region;
-    // A key serves only its own region. A token must be compared as it is.
-    const isInRegion = location === region || location.toLowerCase() === region;
+    const location = canaryLocation(this, props);
     this.datasetId = ownDataset('canary', name);
     this.enforcing = enforcedPatterns(props).length > 0;
 
@@ -56,7 +54,8 @@ export class Canary extends Construct {
       location,
       description: 'Empty, short-lived tables with which the warehouse guardrails test themselves.',
       deleteContentsOnDestroy: true,
-      defaultEncryptionConfiguration: kmsKey && isInRegion ? { kmsKeyName: kmsKey } : undefined,
+      // A key serves only its own region.
+      defaultEncryptionConfiguration: kmsKey && location === region ? { kmsKeyName: kmsKey } : undefined,
     });
     this.role = new ProjectIamCustomRole(this, 'Role', {
       ...placement(props),
@@ -74,6 +73,7 @@ export class Canary extends Construct {
       datasetId: this.dataset.datasetId,
       role: this.role.name,
       member: props.function.runtimeIdentity.member,
+      lifecycle: replacedWith(this.dataset),
     });
     this.schedule = new ScheduledJob(this, 'Schedule', {
       project,
@@ -102,4 +102,11 @@ export class Canary extends Construct {
       columns: mayBeExempt ? { ...columns, [`${this.datasetId}.canary_*.canary_email`]: 'email' } : columns,
     };
   }
+}
+
+/** One that has tags, whatever the order of `locations`: `region` if it can be, and otherwise the first by name. */
+function canaryLocation(scope: Construct, { region, locations = [region] }: CanaryProps): string {
+  const keyOf = (location: string): string => expressionOf(scope, location).toLowerCase();
+  if (locations.some((location) => keyOf(location) === keyOf(region))) return region;
+  return locations.reduce((first, next) => (keyOf(next) < keyOf(first) ? next : first));
 }

@@ -6,7 +6,7 @@ import { Construct } from 'constructs';
 import { DAY_MS } from '../../rules/durations';
 import { AuditLogRoute } from '../audit-log-route';
 import { childName } from '../support/naming';
-import { placement, type ResourceProps } from '../support/resource-props';
+import { placement, replacedWith, type ResourceProps } from '../support/resource-props';
 import type { LedgerOptions } from '../warehouse-guardrails-props';
 import { LEDGER_SCHEMA, TO_ROW } from './ledger-schema';
 import { ownDataset } from './own-datasets';
@@ -80,6 +80,7 @@ export class Ledger extends Construct {
       tableId: this.table.tableId,
       role: 'roles/bigquery.dataEditor',
       member: this.route.serviceAgent,
+      lifecycle: replacedWith(this.table),
     });
 
     const { subscription } = this.route;

@@ -40,10 +40,11 @@ export class WarehouseAccess extends Construct {
       title: string,
       permissions: string[],
       reach: Reach,
+      keptIn?: Reach,
     ): void => {
-      if (reach.projects.length === 0 && !reach.scope) return;
+      if (reach.projects.length === 0 && !reach.scope && !keptIn) return;
       const definition = { name, member, suffix, title: `Warehouse guardrails: ${title}`, permissions };
-      this.roles.push(new CustomRole(this, roleId, { ...placement(props), ...definition, ...reach }));
+      this.roles.push(new CustomRole(this, roleId, { ...placement(props), ...definition, ...reach, keptIn }));
     };
     const only = (projects: readonly string[]): Reach => ({ projects: [...projects], scope: undefined });
 
@@ -61,20 +62,23 @@ export class WarehouseAccess extends Construct {
     role('Reader', 'reader', 'read metadata', metadata, watched);
     role('Sweeper', 'sweeper', 'query INFORMATION_SCHEMA', ['bigquery.jobs.create'], only([project]));
 
-    const enforced = enforcedPatterns(props);
-    if (enforced.length > 0) {
-      const tagging = ['bigquery.tables.setCategory', 'bigquery.tables.update', 'datacatalog.taxonomies.get'];
-      role('Tagger', 'tagger', 'set policy tags', tagging, reachOf(this, enforced, props));
+    if (masking) {
+      const enforced = enforcedPatterns(props);
+      const useTags = ['datacatalog.taxonomies.get'];
+      const tagging = ['bigquery.tables.setCategory', 'bigquery.tables.update', ...useTags];
+      role('Tagger', 'tagger', 'set policy tags', tagging, reachOf(this, enforced, props), watched);
 
-      const tagProjects = Object.values(masking?.classes ?? {})
+      const tagProjects = Object.values(masking.classes ?? {})
         .flatMap(({ existingTags = {} }) => Object.values(existingTags))
         .flatMap((tag) => projectOfTag(tag) ?? []);
+      const withTags = only([project, ...tagProjects]);
       role(
         'TagUser',
         'tag-user',
         'use taxonomies',
-        ['datacatalog.taxonomies.get'],
-        only([project, ...tagProjects]),
+        useTags,
+        enforced.length > 0 ? withTags : only([]),
+        withTags,
       );
     }
     if (masking?.lineage) {

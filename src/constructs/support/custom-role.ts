@@ -20,6 +20,9 @@ export interface OrganizationScope {
   readonly folder?: string;
 }
 
+/** A role needs a permission. This one tells nothing of the data. */
+const PLACEHOLDER = ['resourcemanager.projects.get'];
+
 export interface CustomRoleProps extends ResourceProps {
   readonly name: string;
   /** Ends the role's id. */
@@ -31,6 +34,11 @@ export interface CustomRoleProps extends ResourceProps {
   readonly projects: readonly string[];
   /** Also gives the role on a whole folder or organization. */
   readonly scope?: OrganizationScope;
+  /**
+   * Where the role is defined even while the member does not get it. The id of a deleted role stays reserved for
+   * weeks, so a role that comes and goes with a switch would make the switch fail.
+   */
+  readonly keptIn?: Pick<CustomRoleProps, 'projects' | 'scope'>;
   /** Narrows the grants in projects to these IAM conditions. Each is a grant of its own, since one can hold few terms. */
   readonly conditions?: readonly { readonly project: string; readonly expression: string }[];
 }
@@ -48,23 +56,26 @@ export class CustomRole extends Construct {
   constructor(scope: Construct, id: string, props: CustomRoleProps) {
     super(scope, id);
     const { provider, dependsOn } = placement(props);
-    const { member } = props;
+    const { member, keptIn } = props;
     const definition = {
       provider,
       dependsOn,
       roleId: customRoleId(props.name, props.project, props.suffix),
       title: props.title,
-      permissions: [...props.permissions],
     };
+    const granted = new Set(props.projects.map((project) => expressionOf(this, project)));
 
-    for (const project of distinct(this, props.projects)) {
+    for (const project of distinct(this, [...props.projects, ...(keptIn?.projects ?? [])])) {
+      const isGranted = granted.has(expressionOf(this, project));
       const parent = new Construct(this, idFor(this, project));
       const role = new ProjectIamCustomRole(parent, 'Role', {
         ...definition,
         project,
+        permissions: isGranted ? [...props.permissions] : PLACEHOLDER,
         roleId: customRoleId(props.name, props.project, props.suffix + tokenMark(this, project)),
       });
       this.roles.push(role);
+      if (!isGranted) continue;
       const grant = { provider, project, role: role.name, member };
       if (!props.conditions) this.grants.push(new ProjectIamMember(parent, 'Grant', grant));
       const own = props.conditions?.filter(
@@ -77,11 +88,14 @@ export class CustomRole extends Construct {
       }
     }
 
-    if (props.scope) {
-      const { organization: orgId, folder } = props.scope;
-      const role = new OrganizationIamCustomRole(this, 'Role', { ...definition, orgId });
-      const grant = { provider, role: role.name, member };
+    const above = props.scope ?? keptIn?.scope;
+    if (above) {
+      const { organization: orgId, folder } = above;
+      const permissions = props.scope ? [...props.permissions] : PLACEHOLDER;
+      const role = new OrganizationIamCustomRole(this, 'Role', { ...definition, orgId, permissions });
       this.roles.push(role);
+      if (!props.scope) return;
+      const grant = { provider, role: role.name, member };
       this.grants.push(
         folder === undefined
           ? new OrganizationIamMember(this, 'Grant', { ...grant, orgId })
