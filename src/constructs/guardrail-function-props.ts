@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import type { IConstruct } from 'constructs';
-import { checkOptionNames, checkPropNames, type Names } from './support/prop-names';
+import { checkOptionalNames, checkOptionNames, checkPropNames, type Names } from './support/prop-names';
 import { RESOURCE_NAMES, type ResourceProps } from './support/resource-props';
 import { isToken } from './support/tokens';
 import {
@@ -154,7 +154,7 @@ export function checkFunctionOptions(scope: IConstruct, prop: string, options: F
 }
 
 function checkOptionValues(scope: IConstruct, prefix: string, options: FunctionOptions): void {
-  checkOptionNames(scope, `${prefix}serviceAccounts`, options.serviceAccounts, ACCOUNT_NAMES);
+  checkOptionalNames(scope, `${prefix}serviceAccounts`, options.serviceAccounts, ACCOUNT_NAMES);
   for (const [role, email] of Object.entries(options.serviceAccounts ?? {})) {
     checkOptional(scope, `${prefix}serviceAccounts.${role}`, email, EMAIL);
   }

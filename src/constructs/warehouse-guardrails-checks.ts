@@ -51,6 +51,7 @@ export function checkGuardrailsProps(scope: Construct, props: WarehouseGuardrail
   if (props.locations) checkLocations(scope, props.locations);
   checkWatched(scope, props);
   if (props.masking) checkMasking(scope, props.masking);
+  checkPatterns(scope, 'backfill.exclude', props.backfill?.exclude ?? [], 'table');
   if (props.alerts) checkAlerts(scope, props.alerts);
   if (props.ledger) checkRange(scope, 'ledger.retentionDays', props.ledger.retentionDays, 1, 3650);
   checkFunctionOptions(scope, 'streamFunction', props.streamFunction);

@@ -2,7 +2,7 @@ import type { Construct } from 'constructs';
 import { BACKFILL_OPTION_NAMES } from './backfill/backfill-checks';
 import { READER_NAMES } from './masking/masking-options';
 import type { OrganizationScope } from './support/custom-role';
-import { checkOptionNames, checkPropNames, type Names } from './support/prop-names';
+import { checkOptionalNames, checkPropNames, type Names } from './support/prop-names';
 import { RESOURCE_NAMES } from './support/resource-props';
 import { ValidationError } from './support/validation';
 import type {
@@ -57,12 +57,12 @@ const SCOPE_NAMES: Names<OrganizationScope> = { organization: true, folder: true
 export function checkGuardrailsNames(scope: Construct, props: WarehouseGuardrailsProps): void {
   checkPropNames(scope, props, PROP_NAMES);
   const { masking } = props;
-  checkOptionNames(scope, 'masking', masking, MASKING_NAMES);
-  checkOptionNames(scope, 'masking.lineage', masking?.lineage, LINEAGE_NAMES);
-  checkOptionNames(scope, 'backfill', props.backfill, BACKFILL_OPTION_NAMES);
-  checkOptionNames(scope, 'alerts', props.alerts, ALERT_NAMES);
-  checkOptionNames(scope, 'scope', props.scope, SCOPE_NAMES);
-  if (props.ledger !== false) checkOptionNames(scope, 'ledger', props.ledger, LEDGER_NAMES);
+  checkOptionalNames(scope, 'masking', masking, MASKING_NAMES);
+  checkOptionalNames(scope, 'masking.lineage', masking?.lineage, LINEAGE_NAMES);
+  checkOptionalNames(scope, 'backfill', props.backfill, BACKFILL_OPTION_NAMES);
+  checkOptionalNames(scope, 'alerts', props.alerts, ALERT_NAMES);
+  checkOptionalNames(scope, 'scope', props.scope, SCOPE_NAMES);
+  if (props.ledger !== false) checkOptionalNames(scope, 'ledger', props.ledger, LEDGER_NAMES);
   const misplaced = masking && Object.keys(MASKING_NAMES).find((name) => name in props && !(name in masking));
   if (misplaced) throw new ValidationError(scope, 'a prop', misplaced, 'It belongs in masking.');
 }

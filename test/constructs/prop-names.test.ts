@@ -57,6 +57,12 @@ it.each([
   [{ alerts: ['a@example.com'] }, 'alerts is ["a@example.com"]. Give an object'],
   [backfill({ streams: STREAM }), `streams is "${STREAM}". List at least one`],
   [backfill({ streams: [null] }), 'streams[0] is null. Give an object'],
+  [{ exclude: ['a'], ...backfill({ exclude: 'tmp' }) }, 'backfill.exclude is "tmp". Give a list'],
+  [masking({ classes: { salary: undefined } }), 'masking.classes.salary is missing. Give an object'],
+  [backfill({ tables: { 'a.b': undefined } }), 'tables["a.b"] is missing. Give an object'],
+  [{ dependsOn: newStack() }, 'dependsOn is the construct test. Give a list of resources'],
+  [{ codeBucket: newStack() }, 'codeBucket is the construct test. Give the name of a bucket'],
+  [{ project: () => 'acme-dw' }, 'project is a function'],
   [{ deletionProtection: 'false' }, 'deletionProtection is "false". Give true or false'],
   [{ enableApis: 'false' }, 'enableApis is "false". Give true or false'],
 ])('refuses a value of the wrong type: case %#', (props, message) => {

@@ -140,7 +140,7 @@ function checkStreams(scope: IConstruct, { streams }: BackfillProps): void {
     throw new ValidationError(scope, 'streams', streams, 'List at least one.');
   }
   streams.forEach((entry, index) => {
-    checkOptionNames(scope, `streams[${index}]`, entry ?? null, STREAM_NAMES);
+    checkOptionNames(scope, `streams[${index}]`, entry, STREAM_NAMES);
     const { stream, source } = entry;
     checkFormat(scope, `streams[${index}].stream`, stream, STREAM);
     checkSource(scope, `streams[${index}].source`, source);

@@ -19,9 +19,12 @@ export function checkPropNames(scope: IConstruct, props: unknown, names: object)
   }
 }
 
-/** Checks an optional object of options, which may hold no other names than its own. */
+export function checkOptionalNames(scope: IConstruct, prop: string, options: unknown, names: object): void {
+  if (options !== undefined) checkOptionNames(scope, prop, options, names);
+}
+
+/** Checks an object of options, which may hold no other names than its own. */
 export function checkOptionNames(scope: IConstruct, prop: string, options: unknown, names: object): void {
-  if (options === undefined) return;
   checkObject(scope, prop, options);
   checkNoNull(scope, `${prop}.`, options, names);
   const [key] = unknownKeys(options, names);

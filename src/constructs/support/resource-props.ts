@@ -8,7 +8,7 @@ import {
 import type { IConstruct } from 'constructs';
 import { defaultName } from './naming';
 import type { Names } from './prop-names';
-import { checkFormat, checkOptional, type Format, NAME, PROJECT } from './validation';
+import { checkFormat, checkOptional, type Format, NAME, PROJECT, ValidationError } from './validation';
 
 /** What every Google construct of this package takes. */
 export interface ResourceProps {
@@ -59,6 +59,9 @@ const LABEL_VALUE: Format = { pattern: /^[\p{Ll}\p{Lo}\p{N}_-]{0,63}$/u, fix: LA
 export function checkedName(construct: IConstruct, props: ResourceProps): string {
   checkFormat(construct, 'project', props.project, PROJECT);
   checkOptional(construct, 'name', props.name, NAME);
+  if (props.dependsOn !== undefined && !Array.isArray(props.dependsOn)) {
+    throw new ValidationError(construct, 'dependsOn', props.dependsOn, 'Give a list of resources.');
+  }
   if (props.labels && !Token.isUnresolved(props.labels)) {
     for (const [key, value] of Object.entries(props.labels)) {
       checkFormat(construct, 'a key of labels', key, LABEL_KEY);

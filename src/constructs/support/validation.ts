@@ -1,4 +1,4 @@
-import type { IConstruct } from 'constructs';
+import { Construct, type IConstruct } from 'constructs';
 import { isListToken, isToken } from './tokens';
 
 const MAX_SHOWN_CHARACTERS = 200;
@@ -14,8 +14,13 @@ export class ValidationError extends Error {
 
 function show(value: unknown): string {
   if (value === undefined) return 'missing';
+  if (typeof value === 'function') return 'a function';
   if (isToken(value)) return 'a token';
-  const text = JSON.stringify(value);
+  // A construct, given in place of its name, is circular.
+  if (Construct.isConstruct(value)) return `the construct ${value.node.path}`;
+  const text = JSON.stringify(value, (_, item: unknown) =>
+    Construct.isConstruct(item) ? item.node.path : item,
+  );
   return text.length > MAX_SHOWN_CHARACTERS ? `${text.slice(0, MAX_SHOWN_CHARACTERS)}…` : text;
 }
 
