@@ -1,6 +1,5 @@
 import * as v from 'valibot';
-
-const Table = v.object({ project: v.string(), dataset: v.string(), table: v.string() });
+import { StoredTableRef } from './stored-table-ref';
 
 /** Work for the stream function that no audit entry asks for: a scheduled job's body, or a message on its topic. */
 export const StreamTask = v.intersect([
@@ -9,7 +8,7 @@ export const StreamTask = v.intersect([
   v.variant('task', [
     v.object({ task: v.literal('sweep') }),
     v.object({ task: v.literal('canary') }),
-    v.object({ task: v.literal('reconcile'), table: Table }),
+    v.object({ task: v.literal('reconcile'), table: StoredTableRef }),
   ]),
 ]);
 

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { StoredTableRef } from './table-repair';
+import { StoredTableRef } from '../stored-table-ref';
 
 export const REPAIR_PREFIX = 'repair/';
 

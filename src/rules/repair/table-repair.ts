@@ -1,11 +1,10 @@
 import * as v from 'valibot';
 import { SourceTable } from '../source/catalog';
+import { StoredTableRef } from '../stored-table-ref';
 import type { TableRef } from '../table';
 
 const Time = v.pipe(v.string(), v.isoTimestamp());
 const Count = v.pipe(v.number(), v.integer(), v.minValue(0));
-
-export const StoredTableRef = v.object({ project: v.string(), dataset: v.string(), table: v.string() });
 
 const DamagedColumn = v.object({
   /** Its name at the source. */

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as v from 'valibot';
+import { StoredTableRef } from '../stored-table-ref';
 import type { SourceTable } from './catalog';
 
 /**
@@ -49,7 +50,7 @@ export const Hint = v.variant('kind', [
   v.object({
     kind: v.literal('warehouse'),
     ...Origin,
-    table: v.object({ project: v.string(), dataset: v.string(), table: v.string() }),
+    table: StoredTableRef,
   }),
 ]);
 export type Hint = v.InferOutput<typeof Hint>;
