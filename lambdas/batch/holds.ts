@@ -17,11 +17,14 @@ export async function holdStream(batch: Batch, { stream, table }: Subject, deadl
   await batch.datastream.requestState(stream, 'PAUSED');
 }
 
-/** Resumes a stream that no rebuild needs paused any more, or whose time is up. Failing that, tells someone. */
-export async function tendHold(batch: Batch, object: string, guardrailsPaused: boolean): Promise<void> {
+/**
+ * Resumes a stream that no rebuild needs paused any more, or whose time is up. Failing that, tells someone.
+ * Returns whether we still owe the stream a resume.
+ */
+export async function tendHold(batch: Batch, object: string, guardrailsPaused: boolean): Promise<boolean> {
   const { state, record } = batch.runtime;
   const stored = await state.read(object, StreamHold);
-  if (!stored) return;
+  if (!stored) return false;
   const { value: hold, generation } = stored;
   const lateBy = Date.now() - Date.parse(hold.deadline);
   const tell = async (why: string): Promise<void> => {
@@ -37,11 +40,14 @@ export async function tendHold(batch: Batch, object: string, guardrailsPaused: b
     await state.write(object, { ...hold, alerted: true }, generation);
   };
 
-  if (guardrailsPaused) return tell('the guardrails are paused. Run `guardrails resume`');
+  if (guardrailsPaused) {
+    await tell('the guardrails are paused. Run `guardrails resume`');
+    return true;
+  }
   const isNeeded = batch.repairs
     .open()
     .some(({ table, phase }) => phase.state === 'rebuilding' && tableId(table) === tableId(hold.table));
-  if (isNeeded && lateBy < 0) return;
+  if (isNeeded && lateBy < 0) return true;
   try {
     const why = await resume(batch, hold);
     if (why === undefined) {
@@ -53,6 +59,7 @@ export async function tendHold(batch: Batch, object: string, guardrailsPaused: b
         reason: `${hold.stream} runs again.`,
       });
     } else if (lateBy >= (why.isPassing ? TICK_MINUTES * MINUTE_MS : 0)) await tell(why.text);
+    return why !== undefined;
   } catch (error) {
     if (lateBy >= 0) await tell(`${messageOf(error)}. Resume it by hand, once the table exists`);
     throw error;

@@ -45,10 +45,10 @@ export async function run(runtime: Runtime<BatchSettings>): Promise<number> {
     reason: `Open repairs: ${open}. Errors: ${problems.length}.`,
   });
   if (problems.length > 0) return 500;
-  return open > 0 || done?.unjudged ? 202 : 200;
+  return open > 0 || done?.unfinished ? 202 : 200;
 }
 
-async function work(batch: Batch): Promise<{ paused: boolean; unjudged: boolean }> {
+async function work(batch: Batch): Promise<{ paused: boolean; unfinished: boolean }> {
   const { runtime, repairs, replications } = batch;
   // An unreadable switch counts as a pause, but a stream that we hold must still be seen to.
   const paused =
@@ -63,11 +63,12 @@ async function work(batch: Batch): Promise<{ paused: boolean; unjudged: boolean 
 
   await batch.attempt('The batch subscription', () => emptyInbox(batch));
   if (!paused) await batch.attempt('The open repairs', () => followRepairs(batch));
+  let owesResume = false;
   for (const name of objects.keys()) {
-    if (name.startsWith(HOLDS_PREFIX))
-      await batch.attempt('A paused stream', () => tendHold(batch, name, paused));
+    if (!name.startsWith(HOLDS_PREFIX)) continue;
+    if (await batch.attempt('A paused stream', () => tendHold(batch, name, paused))) owesResume = true;
   }
-  if (paused) return { paused, unjudged: false };
+  if (paused) return { paused, unfinished: owesResume };
 
   const summaryOf = ({ summary, stream }: Replication): ListedObject['metadata'] =>
     summary ?? objects.get(streamObject(stream))?.metadata;
@@ -81,5 +82,5 @@ async function work(batch: Batch): Promise<{ paused: boolean; unjudged: boolean 
   const unjudged = [...replications.values()].some(
     (each) => Date.parse(summaryOf(each)?.due ?? '') < Date.now() + DAY_MS,
   );
-  return { paused, unjudged };
+  return { paused, unfinished: owesResume || unjudged };
 }

@@ -17,6 +17,11 @@ async function damagedNight(options = {}) {
 const deletions = ({ requests }) =>
   requests.filter(({ method, path }) => method === 'DELETE' && path.startsWith('/bigquery/'));
 
+const lastAnswer = ({ sandbox }) =>
+  sandbox.logs.findLast(
+    ({ httpRequest, resource }) => httpRequest && resource.labels.job_id?.includes('batch'),
+  ).httpRequest.status;
+
 it('drops the table and has its keys, tags and grants back before any row', async () => {
   const night = await damagedNight();
   const { sandbox, source } = night;
@@ -124,10 +129,14 @@ describe('in trouble, a rebuild', () => {
     night.source.behave({ drains: false });
     await ticks(night.sandbox, 7);
     expect(night.alerts.map(({ outcome }) => outcome)).toEqual(['failed', 'stream-paused']);
+    // The repair is over, but an orchestrator that stopped calling now would leave the stream paused.
+    expect(lastAnswer(night)).toBe(202);
     night.source.behave({ drains: true });
     night.source.setState('PAUSED');
     await ticks(night.sandbox, 1);
     expect([night.source.state, deletions(night)]).toEqual(['RUNNING', []]);
+    await ticks(night.sandbox, 1);
+    expect(lastAnswer(night)).toBe(200);
   });
 
   it('keeps the stream paused, and says so, for as long as the table cannot be made again', async () => {
