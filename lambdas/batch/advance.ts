@@ -1,7 +1,13 @@
 import { MINUTE_MS } from '../../src/rules/durations';
 import { followBackfill, isRunning } from '../../src/rules/repair/backfill-job';
-import { isEmptied, isUrgent, mayStartNow, overdue, withdrawal } from '../../src/rules/repair/start-plan';
-import { isClosed, type PhaseOf, type TableRepair } from '../../src/rules/repair/table-repair';
+import { mayStartNow, overdue, withdrawal } from '../../src/rules/repair/start-plan';
+import {
+  isClosed,
+  isRefill,
+  isUrgent,
+  type PhaseOf,
+  type TableRepair,
+} from '../../src/rules/repair/table-repair';
 import type { Move } from '../../src/rules/repair/transitions';
 import { settlingTime, verdict } from '../../src/rules/repair/verification';
 import type { Batch } from './batch';
@@ -36,7 +42,7 @@ export async function startRepairs(batch: Batch): Promise<void> {
   for (const replication of batch.replications.values()) {
     const isWanted = repairs
       .open()
-      .some((repair) => repair.stream === replication.stream && mayStart(repair) && !isEmptied(repair));
+      .some((repair) => repair.stream === replication.stream && mayStart(repair) && !isRefill(repair));
     if (isWanted && (await batch.mayGoOn(START_UNTIL_SECONDS)))
       await batch.attempt(replication.stream, () => surveyAfresh(batch, replication));
   }

@@ -2,7 +2,7 @@ import { DAY_MS, HOUR_MS, MINUTE_MS } from '../durations';
 import type { TableResource } from '../table';
 import { type BackfillJob, isRunning } from './backfill-job';
 import { type BatchSettings, GIB, isExcluded, mayRebuild } from './settings';
-import type { TableRepair } from './table-repair';
+import { isEmptied, isRefill, isUrgent, type TableRepair } from './table-repair';
 import { type Move, namesOf, repairCommand } from './transitions';
 import { type Evidence, settlingTime, showsNoDamage } from './verification';
 import { positionIn, TICK_MINUTES } from './window';
@@ -35,17 +35,8 @@ export function withdrawal(repair: TableRepair, settings: BatchSettings): Move |
   return reason ? abandon(repair, 'cancelled', reason) : undefined;
 }
 
-/** A rebuild has dropped the table's rows, and only a backfill brings them back. */
-export function isEmptied({ job }: TableRepair): boolean {
-  return job.backup !== undefined;
-}
-
 export function needsRebuild(repair: TableRepair, settings: BatchSettings): boolean {
   return mayRebuild(settings, repair.table) && !isEmptied(repair);
-}
-
-export function isUrgent({ job }: TableRepair): boolean {
-  return job.urgent === true;
 }
 
 export function mayStartNow(repair: TableRepair, settings: BatchSettings, now: number): boolean {
@@ -62,7 +53,7 @@ export function pauseDeadline(repair: TableRepair, settings: BatchSettings, now:
 }
 
 export function overdue(repair: TableRepair, now: number): Move | undefined {
-  const limit = isUrgent(repair) && isEmptied(repair) ? 2 * HOUR_MS : OVERDUE_DAYS * DAY_MS;
+  const limit = isRefill(repair) ? 2 * HOUR_MS : OVERDUE_DAYS * DAY_MS;
   if (now - Date.parse(repair.since) < limit) return undefined;
   return { warning: 'overdue', reason: `The repair has waited since ${repair.since}. ${repair.reason}` };
 }
@@ -78,7 +69,7 @@ export function crowding(
 ): Move | undefined {
   const active = open.filter((other) =>
     other.phase.state === 'waiting'
-      ? isEmptied(other) && isUrgent(other) && !isEmptied(repair)
+      ? isRefill(other) && !isEmptied(repair)
       : other.phase.state !== 'settling',
   );
   const neighbours = open.filter((other) => other !== repair && other.stream === repair.stream);
@@ -115,7 +106,7 @@ export function obstacle(
   }
   if (streamState !== 'RUNNING')
     return { reason: `The stream is ${streamState}; the repair waits until it runs.` };
-  if (!isSurveyed && !isEmptied(repair))
+  if (!isSurveyed && !isRefill(repair))
     return { reason: 'The repair waits until the latest changes at the source have been judged.' };
   const job = object.backfillJob;
   const loading =

@@ -115,6 +115,20 @@ export function isClosed(state: string | undefined): boolean {
   return CLOSED_STATES.some((closed) => closed === state);
 }
 
+/** A rebuild has dropped the table's rows, and only a backfill brings them back. */
+export function isEmptied({ job }: TableRepair): boolean {
+  return job.backup !== undefined;
+}
+
+export function isUrgent({ job }: TableRepair): boolean {
+  return job.urgent === true;
+}
+
+/** The backfill that follows a drop at once. A retry may come long after, when the table has values to lose again. */
+export function isRefill(repair: TableRepair): boolean {
+  return isEmptied(repair) && isUrgent(repair);
+}
+
 export function timestamp(time: number): string {
   return new Date(time).toISOString();
 }

@@ -5,6 +5,7 @@ import { type TableRef, tableId } from '../table';
 import {
   type DamagedColumn,
   isClosed,
+  isRefill,
   type Job,
   type Phase,
   type RepairState,
@@ -164,9 +165,9 @@ function blank(current: TableRepair | undefined, subject: Subject, phase: Phase,
   };
 }
 
-/** Every way into `waiting` passes here, so none gets past a hold. A table that a rebuild emptied has nothing to lose. */
+/** Every way into `waiting` passes here, so none gets past a hold. A refill has nothing to lose. */
 function enter(current: TableRepair | undefined, next: TableRepair, reason: string, now: number): Transition {
-  if (next.phase.state === 'waiting' && next.unansweredRisk && next.job.backup === undefined) {
+  if (next.phase.state === 'waiting' && next.unansweredRisk && !isRefill(next)) {
     return putOnHold(current, next, reason, now);
   }
   const [before, after] = [current?.phase.state, next.phase.state];

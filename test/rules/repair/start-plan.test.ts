@@ -50,6 +50,13 @@ it.each([
   expect(move && (move.to?.state ?? 'stays')).toBe(outcome);
 });
 
+it('refills a table that a rebuild has just emptied without a survey, but retries none without', () => {
+  const facts = { streamState: 'RUNNING', appendOnly: false, object: {}, table, isSurveyed: false };
+  const waits = (job) =>
+    obstacle(repairIn(phase, { backup: 'b', ...job }), facts, SETTINGS, NIGHT) !== undefined;
+  expect([{ urgent: true }, { requested: true }].map(waits)).toEqual([false, true]);
+});
+
 it('keeps to the cap on backfills, and gives a rebuild its stream alone', () => {
   const busy = repairIn({ state: 'backfilling' });
   expect(crowding(waiting, [waiting, busy], SETTINGS)).toBeUndefined();

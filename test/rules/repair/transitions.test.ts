@@ -95,6 +95,12 @@ describe('a call for a person', () => {
     );
   });
 
+  it('holds the retry of a rebuild, whose table may have its rows back', () => {
+    const retried = ask(repairIn({ state: 'cannot-verify' }, { backup: 'b' }), 'retry');
+    const { repair } = callPerson(retried, SUBJECT, { reason: 'Dropped.', isRisky: true }, NIGHT);
+    expect(repair).toMatchObject({ phase: { state: 'needs-person' }, job: { backup: 'b' } });
+  });
+
   it('leaves a running backfill to finish', () => {
     const { repair, decisions } = callPerson(
       backfilling,
@@ -115,7 +121,7 @@ describe('a call for a person', () => {
     ],
     [
       'nothing, once a rebuild has emptied the table',
-      { job: { backup: 'b' } },
+      { job: { backup: 'b', urgent: true } },
       { state: 'waiting' },
       'waiting',
     ],
