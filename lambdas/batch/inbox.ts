@@ -85,6 +85,7 @@ async function store(replication: Replication, hints: readonly Hint[]): Promise<
     if (isOwn) own.push(hint);
   }
   if (own.length > 0) await replication.save(withHints(await replication.state(), own));
+  replication.hasLatestHints = true;
 }
 
 /** Keeps another stream's schema changes from costing this one's source a catalog query. */

@@ -25,6 +25,8 @@ export class Replication {
   isNew = false;
   /** This run has compared the source's catalog with the stored one. */
   isCompared = false;
+  /** This run has stored the hints that were waiting. */
+  hasLatestHints = false;
   /** The summary of the state that this run last wrote. */
   summary?: Record<string, string>;
   private stored?: Stored<StreamState>;
@@ -68,9 +70,10 @@ export class Replication {
     return catalog?.tables.find((table) => isSameTable(table, source));
   }
 
-  /** Whether this run has read the catalog, and no change to the table is left to judge. */
+  /** Whether this run has read the catalog, or with none the logs, and no change to the table is left to judge. */
   async isSurveyed(source: SourceTable): Promise<boolean> {
-    return this.isCompared && !hasUnjudgedChange(await this.state(), source);
+    const isCurrent = this.isCompared && (this.database !== undefined || this.hasLatestHints);
+    return isCurrent && !hasUnjudgedChange(await this.state(), source);
   }
 
   destination(): Promise<BigQueryDestination> {

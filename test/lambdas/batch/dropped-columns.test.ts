@@ -1,4 +1,5 @@
-import { at, ticks, useNights } from '../../support/night';
+import { Source } from 'cdktf-warehouse-guardrails';
+import { at, DATABASE, STREAM, ticks, useNights } from '../../support/night';
 
 // A backfill writes NULL over a column that the source has dropped, whose last values are in BigQuery.
 const begin = useNights();
@@ -57,5 +58,17 @@ it('starts no backfill while a later change to the table could not be judged', a
   await night.source.sql('ALTER TABLE shop.orders DROP email');
   night.sandbox.faults.onRequest({ path: 'objects:lookup', times: 1, status: 403 });
   await night.sandbox.advanceTo(at('00:20'));
+  expect([night.source.backfills, await night.state('orders')]).toEqual([[], 'needs-person']);
+});
+
+it('starts no backfill while the logs, which alone could tell of a drop, cannot be read', async () => {
+  const streams = [{ stream: STREAM, source: Source.auditLogs(DATABASE) }];
+  const night = await begin({ streams }, { now: at('22:25') });
+  await night.create('orders');
+  await night.damage('orders');
+  await night.sandbox.advanceTo(at('22:50'));
+  await night.source.sql('ALTER TABLE shop.orders DROP email');
+  night.sandbox.faults.onRequest({ path: 'dev-batch:pull', times: 1, status: 403 });
+  await night.sandbox.advanceTo(at('23:20'));
   expect([night.source.backfills, await night.state('orders')]).toEqual([[], 'needs-person']);
 });
