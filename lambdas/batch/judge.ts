@@ -8,7 +8,7 @@ import {
 } from '../../src/rules/repair/findings';
 import { isExcluded } from '../../src/rules/repair/settings';
 import type { Lead } from '../../src/rules/repair/stream-state';
-import { isClosed, type Subject, timestamp } from '../../src/rules/repair/table-repair';
+import { isClosed, type Subject, type TableRepair, timestamp } from '../../src/rules/repair/table-repair';
 import { addDamage, callPerson, withoutColumns } from '../../src/rules/repair/transitions';
 import { settlingTime } from '../../src/rules/repair/verification';
 import type { SourceTable } from '../../src/rules/source/catalog';
@@ -16,6 +16,7 @@ import { decide, strayFields, type TableFacts } from '../../src/rules/source/dec
 import type { Finding } from '../../src/rules/source/findings';
 import { awaitingCutOver, changesOf } from '../../src/rules/source/hint';
 import { destinationsOf } from '../../src/rules/source/names';
+import { unmaskedByRename } from '../../src/rules/source/renames';
 import { type TableRef, type TableResource, tableId } from '../../src/rules/table';
 import type { Batch } from './batch';
 import { gatherEvidence, holdingValues } from './evidence';
@@ -45,7 +46,8 @@ export async function judge(batch: Batch, replication: Replication, lead: Lead):
     columns.length > 0 ? await gatherEvidence(batch, replication, subject, table, columns) : undefined;
   const observed = observations(evidence, first);
   const stranded = await strandedColumns(batch, ref, { ...facts, observed });
-  const findings = settledFindings(decide({ ...facts, observed, stranded }), {
+  const unmasked = unmaskedByRename(facts, ref.table, batch.settings.readableTags);
+  const findings = settledFindings(decide({ ...facts, observed, stranded, unmasked }), {
     evidence,
     observed,
     old: lead.old,
@@ -116,17 +118,26 @@ async function hasRows(replication: Replication, source: SourceTable): Promise<b
   return (await replication.database?.anyValue(entry, [first]))?.[0] === true;
 }
 
+/** The columns of a repair that has ended since the lead was first judged. A second look must not open it again. */
+function columnsDealtWith(repair: TableRepair | undefined, { provisional, noticedAt }: Lead): string[] {
+  if (!provisional || !repair || !isClosed(repair.phase.state)) return [];
+  return Date.parse(repair.since) < Date.parse(noticedAt) ? [] : repair.job.columns.map(({ name }) => name);
+}
+
 async function act(
   { repairs, runtime }: Batch,
   { database }: Replication,
   subject: Subject,
-  { hints }: Lead,
+  lead: Lead,
   findings: readonly Finding[],
   certain: readonly string[],
 ): Promise<void> {
+  const { hints } = lead;
   const having = (action: Finding['action']): Finding[] =>
     findings.filter((found) => found.action === action);
-  const [people, damage] = [having('person'), having('repair')];
+  const dealtWith = columnsDealtWith(await repairs.of(subject.table), lead);
+  const people = having('person');
+  const damage = having('repair').filter(({ column = '' }) => !dealtWith.includes(column));
   if (people.length > 0) {
     const call = { reason: reasonsOf(people), isRisky: people.some(isRisky) };
     await repairs.commit(callPerson(await repairs.of(subject.table), subject, call, Date.now()));

@@ -1,6 +1,7 @@
 import type { Observation } from '../source/decide';
 import type { Finding, Rule } from '../source/findings';
 import type { TableRef } from '../table';
+import { SAMPLE_SIZE } from './queries';
 import { namesOf, repairCommand } from './transitions';
 import type { Evidence } from './verification';
 
@@ -11,9 +12,11 @@ export function observations(evidence: Evidence | undefined, first: readonly Fin
   const observed = new Map<string, Observation>();
   for (const { name, nulls, sample } of evidence && 'columns' in evidence ? evidence.columns : []) {
     const isCertain = first.some(({ column, action }) => column === name && action === 'repair');
+    // Rows that a TRUNCATE left behind in BigQuery can fill the whole sample, and say nothing of the others.
+    const isTelling = sample && (sample.found > 0 || nulls <= SAMPLE_SIZE);
     if (nulls === 0) observed.set(name, 'no-null-rows');
     else if (sample?.filled) observed.set(name, 'source-has-values');
-    else if (sample && !isCertain) observed.set(name, 'source-is-null');
+    else if (isTelling && !isCertain) observed.set(name, 'source-is-null');
   }
   return observed;
 }
@@ -64,11 +67,12 @@ export function reasonsOf(findings: readonly Finding[]): string {
     .join(' ');
 }
 
-/** The changes over which a backfill could lose values or rows. */
+/** The changes over which a backfill could lose values or rows, or expose them. */
 const RISKY_RULES: readonly Rule[] = [
   'type-changed',
   'column-dropped',
   'name-reused',
+  'rename-unmasks',
   'key-changed',
   'table-gone',
   'table-replaced',

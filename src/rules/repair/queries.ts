@@ -2,7 +2,7 @@ import { googleSqlName } from '../quoting';
 import { fieldFor, METADATA_FIELD } from '../source/names';
 import { canonicalType, type Field, type TableRef, type TableResource } from '../table';
 
-const SAMPLE_SIZE = 200;
+export const SAMPLE_SIZE = 200;
 
 /** Counts the rows and, as `nulls_N` and `untouched_N`, each column's NULLs. A missing column is NULL throughout. */
 export function censusQuery(

@@ -22,6 +22,8 @@ export interface TableFacts {
   readonly observed?: ReadonlyMap<string, Observation>;
   /** Those of `strayFields` that still hold values. */
   readonly stranded?: readonly string[];
+  /** The result of `unmaskedByRename`. */
+  readonly unmasked?: readonly string[];
 }
 
 const WITHOUT_CATALOG: Record<Fill, Rule> = {
@@ -83,7 +85,7 @@ function withoutHistory(table: CatalogTable, facts: TableFacts, logged: readonly
 
 /** The catalog says what happened. The logs only add what it cannot show. */
 function fromCatalog(facts: TableFacts, logged: readonly Change[]): Finding[] {
-  const { engine, catalog = {} } = facts;
+  const { engine, warehouse, catalog = {} } = facts;
   const { before, after } = catalog;
   if (!after) return before ? [finding('table-gone')] : [];
   const existed = (name: string): boolean => before?.columns.some((old) => sameName(old.name, name)) ?? false;
@@ -97,13 +99,15 @@ function fromCatalog(facts: TableFacts, logged: readonly Change[]): Finding[] {
 
   const changes = catalogChanges(before, after, logged);
   const remains = (name: string): boolean => after.columns.some((column) => sameName(column.name, name));
-  // MySQL's columns have no id, so one that was dropped and added again looks unchanged.
-  const replaced = (engine === 'mysql' ? logged : []).flatMap((change) =>
-    change.kind === 'drop' && existed(change.column) && remains(change.column)
-      ? [finding('name-reused', change.column)]
-      : [],
-  );
-  return replaced.concat(
+  const unseen = logged.flatMap((change) => {
+    if (change.kind !== 'drop') return [];
+    const { column } = change;
+    // MySQL's columns have no id, so one that was dropped and added again looks unchanged.
+    if (existed(column)) return engine === 'mysql' && remains(column) ? finding('name-reused', column) : [];
+    // One that came and went between the two catalogs may have left values in BigQuery.
+    return !remains(column) && fieldFor(column, warehouse.schema?.fields ?? []) ? alertFor(change) : [];
+  });
+  return unseen.concat(
     changes.flatMap((change) => {
       if (change.kind === 'add') {
         return arrived(change.column, (column) =>
@@ -168,6 +172,7 @@ export function decide(facts: TableFacts): Finding[] {
   const logged = changesOf(facts.hints);
   const findings = facts.catalog ? fromCatalog(facts, logged) : fromLogs(facts.hints);
   findings.push(...(facts.stranded ?? []).map((name) => finding('column-dropped', name)));
+  findings.push(...(facts.unmasked ?? []).map((name) => finding('rename-unmasks', name)));
   if (findings.length === 0) return [finding('no-change')];
 
   // A backfill writes NULL over a dropped column, and cannot write a retyped one.

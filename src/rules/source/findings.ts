@@ -51,6 +51,10 @@ const FINDINGS = {
     'person',
     'Another column took this name at the source, so older rows in BigQuery show the values of the former one. Copy those if you need them, then backfill the table.',
   ],
+  'rename-unmasks': [
+    'person',
+    'The column was renamed, and its policy tag stays with the former name in BigQuery, so its values arrive unmasked. List the new name in the registry, or tag it, then backfill the table.',
+  ],
   'key-changed': [
     'person',
     `The primary key changed, which Datastream does not follow. To mend it, ${REBUILD}.`,
