@@ -170,9 +170,12 @@ export function strayFields({ catalog, hints, warehouse }: TableFacts): Field[] 
  */
 export function decide(facts: TableFacts): Finding[] {
   const logged = changesOf(facts.hints);
-  const findings = facts.catalog ? fromCatalog(facts, logged) : fromLogs(facts.hints);
-  findings.push(...(facts.stranded ?? []).map((name) => finding('column-dropped', name)));
-  findings.push(...(facts.unmasked ?? []).map((name) => finding('rename-unmasks', name)));
+  const { stranded = [], unmasked = [] } = facts;
+  const findings = [
+    ...unmasked.map((name) => finding('rename-unmasks', name)),
+    ...(facts.catalog ? fromCatalog(facts, logged) : fromLogs(facts.hints)),
+    ...stranded.map((name) => finding('column-dropped', name)),
+  ];
   if (findings.length === 0) return [finding('no-change')];
 
   // A backfill writes NULL over a dropped column, and cannot write a retyped one.

@@ -12,7 +12,9 @@ it('copies no masked column into an open one when it is renamed', async () => {
 
   expect(night.backfills.map(({ table }) => table)).toEqual(['shop.still_masked']);
   expect(await night.classes('still_masked')).toEqual(['email', 'email']);
-  expect(alertsOf(night)).toEqual([['opened', expect.stringMatching(/"memo": .* policy tag/)]]);
+  expect(alertsOf(night)).toEqual([
+    ['opened', expect.stringMatching(/^"memo": The column was renamed.* policy tag/)],
+  ]);
 });
 
 it('keeps the values of a column that came and went between two looks at the catalog', async () => {
