@@ -3,7 +3,12 @@ export type { ForeignTag, QueryOptions } from './bigquery';
 export type { SandboxRequest } from './core/api-server';
 export type { LogEntry } from './core/cloud';
 export type { UnverifiedFacts } from './core/unverified-facts';
-export type { SandboxSource, SandboxStreamOptions, SourceBehavior, StreamState } from './datastream/options';
+export type {
+  SandboxDatabase,
+  SandboxStreamOptions,
+  SourceBehavior,
+  StreamState,
+} from './datastream/options';
 export type { Faults, RequestFault } from './faults';
 export type { Notification } from './monitoring/policies';
 export type { Delivery } from './pubsub';

@@ -10,7 +10,7 @@ import { type RunningCloud, startCloud } from './core/start-cloud';
 import type { UnverifiedFacts } from './core/unverified-facts';
 import { text } from './core/values';
 import { DatastreamService } from './datastream';
-import type { SandboxSource, SandboxStreamOptions } from './datastream/options';
+import type { SandboxDatabase, SandboxStreamOptions } from './datastream/options';
 import { FaultInjector } from './fault-injector';
 import type { Faults } from './faults';
 import { Functions } from './functions';
@@ -186,7 +186,7 @@ export class Sandbox {
   }
 
   /** The source database of a Datastream stream, given by its full name or its id. See docs/sandbox-datastream.md. */
-  source(stream: string): SandboxSource {
+  source(stream: string): SandboxDatabase {
     return this.datastream.source(stream);
   }
 

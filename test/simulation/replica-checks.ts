@@ -1,4 +1,4 @@
-import type { SandboxSource } from 'cdktf-warehouse-guardrails/testing';
+import type { SandboxDatabase } from 'cdktf-warehouse-guardrails/testing';
 import { ok, PROJECT } from '../support/sandbox';
 import { leaves, PERSONAL, tagOf } from './columns';
 import { pathOf, type Seed } from './seed';
@@ -16,7 +16,7 @@ export const OPEN_STATES = ['waiting', 'rebuilding', 'backfilling', 'settling'];
 /** @param states The stored state of each repair, by `dataset/table`. */
 export async function checkReplica(
   seed: Seed,
-  source: SandboxSource,
+  source: SandboxDatabase,
   replica: Replica,
   states: ReadonlyMap<string, string>,
 ) {
@@ -43,7 +43,12 @@ async function checkTags(seed: Seed, { table, stewardTags }: Replica) {
   }
 }
 
-async function checkRows(seed: Seed, source: SandboxSource, { table, migrations }: Replica, state = 'none') {
+async function checkRows(
+  seed: Seed,
+  source: SandboxDatabase,
+  { table, migrations }: Replica,
+  state = 'none',
+) {
   const { sandbox } = seed.world;
   const id = `ods_${seed.name}.${table}`;
   const records = sandbox.records.filter((record) => record.table === `${PROJECT}.${id}`);
@@ -87,7 +92,7 @@ async function checkRows(seed: Seed, source: SandboxSource, { table, migrations 
 }
 
 /** A table that a rebuild has emptied is filled at once, so there it is the rebuild that must begin in the window. */
-function checkWindow(seed: Seed, source: SandboxSource, { table }: Replica) {
+function checkWindow(seed: Seed, source: SandboxDatabase, { table }: Replica) {
   const { setting, sandbox, drops } = seed.world;
   const id = `ods_${seed.name}.${table}`;
   const entered = (states: string[]) =>

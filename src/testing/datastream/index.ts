@@ -3,7 +3,7 @@ import type { BigQueryService } from '../bigquery';
 import type { Cloud } from '../core/cloud';
 import { serveDatastream } from './datastream-api';
 import { serveExecuteSql } from './execute-sql-api';
-import type { SandboxSource, SandboxStreamOptions } from './options';
+import type { SandboxDatabase, SandboxStreamOptions } from './options';
 import { SourceServer } from './source-server';
 import { Stream } from './stream';
 import { noSuchStream, streamConfigs } from './stream-config';
@@ -31,7 +31,7 @@ export class DatastreamService {
   }
 
   /** By the stream's full name, or by its id if no other stream has that. */
-  source(name: string): SandboxSource {
+  source(name: string): SandboxDatabase {
     const [stream, another] = this.streams.filter(({ config }) => config.name === name || config.id === name);
     if (stream && !another) return stream;
     throw noSuchStream(

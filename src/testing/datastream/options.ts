@@ -68,7 +68,7 @@ export type StreamState =
   | 'FAILED_PERMANENTLY';
 
 /** A stream's source database, and the controls of that stream. */
-export interface SandboxSource {
+export interface SandboxDatabase {
   /** The stream's state. */
   readonly state: StreamState;
   /** The backfills that were asked for so far, each with its table as `schema.table`. */

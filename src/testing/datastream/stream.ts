@@ -3,7 +3,7 @@ import type { CdcWriter } from '../bigquery';
 import type { Cloud } from '../core/cloud';
 import { GoogleError } from '../core/google-error';
 import { Destination } from './destination';
-import type { SandboxSource, SourceBehavior, StreamState } from './options';
+import type { SandboxDatabase, SourceBehavior, StreamState } from './options';
 import type { TableChanges } from './postgres-protocol';
 import type { SourceServer } from './source-server';
 import type { StreamConfig } from './stream-config';
@@ -32,7 +32,7 @@ const isUnderWay = ({ state }: BackfillJob): boolean => state === 'PENDING' || s
 const precondition = (message: string): GoogleError =>
   new GoogleError(400, message, { status: 'FAILED_PRECONDITION', reason: 'failedPrecondition' });
 
-export class Stream implements SandboxSource {
+export class Stream implements SandboxDatabase {
   state: StreamState = 'RUNNING';
   readonly backfills: { table: string; at: Date }[] = [];
   private readonly objectsByTable = new Map<string, StreamObject>();
