@@ -1,12 +1,12 @@
 import { CloudSchedulerJob } from '@cdktf/provider-google/lib/cloud-scheduler-job';
 import { Fn, TerraformLocal } from 'cdktf';
 import { Construct } from 'constructs';
-import { longestGapMinutes } from './alerts/schedule-gap';
 import { checkTarget, type HttpTarget } from './http-target';
+import { checkSchedule } from './support/cron';
 import { checkPropNames, type Names } from './support/prop-names';
 import { checkedName, placement, RESOURCE_NAMES, type ResourceProps } from './support/resource-props';
 import { escapeDocument } from './support/tokens';
-import { checkFormat, checkRange, checkTimeZone, CRON, REGION, ValidationError } from './support/validation';
+import { checkFormat, checkRange, checkTimeZone, REGION } from './support/validation';
 
 export interface ScheduledJobProps extends ResourceProps {
   /** The region of the job. */
@@ -83,14 +83,5 @@ export class ScheduledJob extends Construct {
         oidcToken: { serviceAccountEmail: target.invokerEmail, audience: target.url },
       },
     });
-  }
-}
-
-export function checkSchedule(scope: Construct, prop: string, schedule: string): void {
-  checkFormat(scope, prop, schedule, CRON);
-  try {
-    longestGapMinutes(schedule);
-  } catch {
-    throw new ValidationError(scope, prop, schedule, `${CRON.fix} Minutes end at 59, and hours at 23.`);
   }
 }

@@ -3,8 +3,8 @@ import { isGlob } from '../rules/glob';
 import { checkRegistry } from '../rules/registry';
 import { checkFunctionOptions } from './guardrail-function-props';
 import { checkReaderOptions, resolveClasses } from './masking/masking-options';
-import { checkSchedule } from './scheduled-job';
 import { checkPatterns, projectOf } from './stream/patterns';
+import { checkSchedule } from './support/cron';
 import { isToken, withoutTokens } from './support/tokens';
 import {
   checkChoice,

@@ -1,4 +1,4 @@
-import { CronPattern } from 'croner';
+import { parseSchedule } from '../support/cron';
 import { isToken } from '../support/tokens';
 
 const DAY_MINUTES = 24 * 60;
@@ -6,7 +6,7 @@ const DAY_MINUTES = 24 * 60;
 /** The longest wait between two runs. Undefined if some days have no run, and a day for a token. */
 export function longestGapMinutes(schedule: string): number | undefined {
   if (isToken(schedule)) return DAY_MINUTES;
-  const { hour, minute } = new CronPattern(schedule, undefined, { mode: '5-part', sloppyRanges: true });
+  const { hour, minute } = parseSchedule(schedule);
   if (!schedule.endsWith(' * * *')) return undefined;
   const runs = [...Array(DAY_MINUTES).keys()].filter((at) => hour[Math.floor(at / 60)] && minute[at % 60]);
   const tomorrow = (runs[0] ?? 0) + DAY_MINUTES;

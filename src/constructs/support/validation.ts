@@ -67,10 +67,6 @@ export const BUCKET: Format = {
   pattern: /^[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]$/,
   fix: 'Give the name of a bucket, without "gs://".',
 };
-export const CRON: Format = {
-  pattern: /^[\d*,/-]+ [\d*,/-]+ [\d*,/-]+ [\w*,/-]+ [\w*,/-]+$/,
-  fix: 'Give a cron expression of five fields, such as "17 * * * *".',
-};
 
 /** Checks a required string. Tokens pass. */
 export function checkFormat(scope: IConstruct, prop: string, value: unknown, format: Format): void {
