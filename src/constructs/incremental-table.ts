@@ -52,7 +52,7 @@ export class IncrementalTable extends Construct implements SourceTable {
       props.enableApis === false ? undefined : new ProjectApis(this, 'Apis', { ...props, services: APIS });
     const shared = placement({
       ...props,
-      dependsOn: [...(props.dependsOn ?? []), ...(apis?.services ?? [])],
+      dependsOn: apis ? [apis.enabled] : props.dependsOn,
     });
     this.identity = new Identity(this, 'Identity', {
       ...shared,

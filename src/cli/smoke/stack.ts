@@ -42,7 +42,7 @@ export class SmokeStack extends TerraformStack {
       datasetId,
       location: region,
       deleteContentsOnDestroy: true,
-      dependsOn: this.guardrails.apis?.services.slice(),
+      dependsOn: this.guardrails.apis && [this.guardrails.apis.enabled],
     });
   }
 }
