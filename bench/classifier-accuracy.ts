@@ -9,7 +9,7 @@ import { printTable } from '../src/cli/output';
 import { BUILT_IN_CLASSES } from '../src/rules/classes';
 import { classifyColumns, type Verdict } from '../src/rules/classifier';
 import { parseDocument } from '../src/rules/document';
-import { remember } from '../src/rules/remember';
+import { groupBy } from '../src/rules/group-by';
 import { canonicalType } from '../src/rules/table';
 
 const Labelled = v.object({
@@ -26,12 +26,6 @@ function read(path: string): Labelled[] {
   return readFileSync(path, 'utf8')
     .split('\n')
     .flatMap((line, index) => (line.trim() ? [parseDocument(Labelled, line, `${path}:${index + 1}`)] : []));
-}
-
-function groupBy<T>(rows: readonly T[], keyOf: (row: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const row of rows) remember(groups, keyOf(row), () => []).push(row);
-  return groups;
 }
 
 function judge(rows: readonly Labelled[]): Judged[] {

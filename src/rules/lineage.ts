@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { BUILT_IN_CLASSES } from './classes';
 import { foldName } from './glob';
-import { remember } from './remember';
+import { groupBy } from './group-by';
 import type { TagCatalog } from './tag-catalog';
 import type { KnownTag } from './tag-plan';
 
@@ -33,9 +33,7 @@ export function sourcesOf(edges: readonly Edge[]): string[] {
 
 /** One edge for each column, naming each of its sources once. */
 export function mergeEdges(edges: readonly Edge[]): Edge[] {
-  const byColumn = new Map<string, Edge[]>();
-  for (const edge of edges) remember(byColumn, edge.column, () => []).push(edge);
-  return [...byColumn].map(([column, parts]) => {
+  return [...groupBy(edges, ({ column }) => column)].map(([column, parts]) => {
     const sources = parts.flatMap(({ from }) => from);
     const from = [...new Map(sources.map((one) => [`${one.table} ${one.column}`, one])).values()];
     return parts.some(({ byName }) => byName) ? { column, from, byName: true } : { column, from };

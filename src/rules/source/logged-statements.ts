@@ -1,3 +1,4 @@
+import { groupBy } from '../group-by';
 import { type DatabaseAudit, labelOf, type LogEntry, projectOf } from './log-entry';
 import type { Engine, Instance } from './settings';
 
@@ -32,15 +33,9 @@ function instanceOf(entry: LogEntry): Instance | undefined {
   return project && id ? { service: 'cloudsql', project, id } : undefined;
 }
 
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = JSON.stringify(keyOf(item));
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return [...groups.values()];
+/** The items whose keys are equal as JSON. */
+function groupsOf<T>(items: readonly T[], keyOf: (item: T) => unknown): T[][] {
+  return [...groupBy(items, (item) => JSON.stringify(keyOf(item))).values()];
 }
 
 function tablesNamedBy({ object, objects = [] }: DatabaseAudit): LoggedStatement['tables'] {
@@ -82,7 +77,7 @@ function auditedStatements(entries: readonly LogEntry[]): LoggedStatement[] {
     const audit = entry.protoPayload?.request;
     return audit && /\.(Pg|Mysql)AuditEntry$/.test(audit['@type'] ?? '') ? [{ entry, audit }] : [];
   });
-  return groupBy(chunks, ({ entry, audit }) =>
+  return groupsOf(chunks, ({ entry, audit }) =>
     Number(audit.chunkCount ?? 1) > 1
       ? [
           instanceOf(entry),
@@ -136,11 +131,11 @@ function sortableTime({ timestamp }: LogEntry): string {
 
 function serverLogStatements(entries: readonly LogEntry[]): LoggedStatement[] {
   const lines = entries.filter(({ logName }) => logName.endsWith('postgres.log'));
-  const unique = groupBy(lines, (line) => [line.timestamp, line.insertId, line.textPayload]).flatMap(
+  const unique = groupsOf(lines, (line) => [line.timestamp, line.insertId, line.textPayload]).flatMap(
     (copies) => copies.slice(0, 1),
   );
   const ordered = unique.sort((a, b) => sortableTime(a).localeCompare(sortableTime(b), 'en'));
-  return groupBy(ordered, instanceOf).flatMap(statementsInLines);
+  return groupsOf(ordered, instanceOf).flatMap(statementsInLines);
 }
 
 /** The statements in pgAudit, MySQL audit and `log_statement` entries, in whatever order those came. */
