@@ -2,24 +2,13 @@ import { Source } from 'cdktf-warehouse-guardrails';
 import { Annotations, TerraformVariable } from 'cdktf';
 import { longestGapMinutes } from '../../../src/constructs/alerts/schedule-gap';
 import { ALERT_KINDS } from '../../../src/rules/records';
+import { DATABASE, STREAM } from '../../support/night';
 import { advanceBy, MINUTE, useSandboxes } from '../../support/sandbox';
 import { guardrails, newStack, synth } from '../synth';
 
 const start = useSandboxes();
 const KEY = 'projects/keys/locations/asia-northeast3/keyRings/r/cryptoKeys/k';
-const backfill = {
-  timeZone: 'Asia/Seoul',
-  streams: [
-    {
-      stream: 'projects/acme-dw/locations/asia-northeast3/streams/shop',
-      source: Source.cloudSql({
-        instance: 'acme-app:asia-northeast3:shop',
-        engine: 'postgres',
-        database: 'shop',
-      }),
-    },
-  ],
-};
+const backfill = { timeZone: 'Asia/Seoul', streams: [{ stream: STREAM, source: Source.cloudSql(DATABASE) }] };
 
 it('has a policy for every kind of alert that can occur, and for no other', () => {
   const full = guardrails({ backfill, alerts: { watchPrincipals: ['root@example.com'] } });

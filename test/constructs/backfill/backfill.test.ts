@@ -1,13 +1,9 @@
 import { TerraformVariable, Testing } from 'cdktf';
 import { Backfill, Source, WarehouseGuardrails } from 'cdktf-warehouse-guardrails';
+import { DATABASE, STREAM as stream } from '../../support/night';
 import { newStack, PROJECT, REGION } from '../../support/sandbox';
 
-const stream = `projects/${PROJECT}/locations/${REGION}/streams/shop`;
-const cloudSql = Source.cloudSql({
-  instance: `acme-app:${REGION}:shop`,
-  engine: 'postgres',
-  database: 'shop',
-});
+const cloudSql = Source.cloudSql(DATABASE);
 const connection = {
   host: 'db.internal',
   user: 'guard',
